@@ -1,0 +1,3 @@
+from ccs.cli._main import main
+
+raise SystemExit(main())

@@ -1,0 +1,102 @@
+"""Options and steps that several commands share."""
+
+import argparse
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from ccs.corpus.builtin import CORPORA
+from ccs.corpus.loading import load_corpus
+from ccs.corpus.translations import Translations, read_translations, references_of
+from ccs.corpus.types import Dialogue
+from ccs.errors import InputError
+from ccs.scoring.results import SystemResult
+from ccs.scoring.scorer import Progress, Scorer
+from ccs.scoring.settings import AWESOME_ALIGN, PRECISIONS, TUNED
+from ccs.scoring.sharding import is_launched, is_main_process
+from ccs.tables import FORMATS, Table, printable
+
+REFERENCE = "reference"
+FILE_HELP = f"translations as JSON Lines or text, or the word {REFERENCE!r} for the corpus's own"
+
+System = tuple[str, Translations]
+
+
+def add_corpus_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--corpus", required=True, metavar="NAME|FILE", help=f"{', '.join(CORPORA)}, or a corpus file")
+    parser.add_argument("--split", help="the split of a built-in corpus (default: test)")
+
+
+def add_scorer_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("scorer")
+    group.add_argument(
+        "--projector", default=TUNED, help=f"{TUNED} (default), {AWESOME_ALIGN}, or a checkpoint of either"
+    )
+    group.add_argument("--classifier", help="a pair classifier's folder or Hub name (default: the shipped one)")
+    group.add_argument("--device", default="auto", help="auto (default), cpu, cuda or cuda:N")
+    group.add_argument(
+        "--precision", default="auto", choices=PRECISIONS, help="auto is int8 on a CPU and fp16 on a GPU"
+    )
+    group.add_argument("--batch-size", type=int, help="utterances in a batch; never changes a score")
+    group.add_argument("--no-cache", dest="cache", action="store_false", help="neither read nor write cached results")
+
+
+def add_format_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument("--format", default="text", choices=FORMATS, help="how tables are written (default: text)")
+    group.add_argument("--json", dest="format", action="store_const", const="json", help="one JSON object a line")
+
+
+def corpus_of(options: argparse.Namespace) -> list[Dialogue]:
+    return load_corpus(options.corpus, options.split)
+
+
+def scorer_of(options: argparse.Namespace) -> Scorer:
+    names = ("projector", "classifier", "device", "precision", "batch_size", "cache")
+    return Scorer(**{name: getattr(options, name) for name in names}, shard=is_launched())
+
+
+def read_systems(files: Sequence[str], dialogues: Sequence[Dialogue]) -> list[System]:
+    """Every file is checked before any is scored. A system is named by its file's stem, or by its path if stems collide."""
+    stems = [Path(file).stem for file in files]
+    systems = []
+    for number, (file, stem) in enumerate(zip(files, stems, strict=True)):
+        name = stem if stems.count(stem) == 1 else file if file not in files[:number] else f"{file} ({number + 1})"
+        own = file == REFERENCE and not Path(file).is_file()
+        try:
+            systems.append((name, references_of(dialogues) if own else read_translations(file, dialogues)))
+        except InputError as error:
+            raise InputError(f"{REFERENCE}: {error}") if own else error from None
+    return systems
+
+
+@contextmanager
+def progress_bar(label: str, unit: str = "dialogue") -> Iterator[Progress]:
+    from tqdm import tqdm
+
+    # In a log file, every update would be a line.
+    pause = 0.1 if sys.stderr.isatty() else 10.0
+    with tqdm(
+        desc=printable(label), unit=unit, leave=False, mininterval=pause, delay=pause, disable=not is_main_process()
+    ) as bar:
+
+        def update(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield update
+
+
+def score_systems(
+    options: argparse.Namespace, dialogues: Sequence[Dialogue], systems: Iterable[System]
+) -> list[SystemResult]:
+    scorer, results = scorer_of(options), []
+    for name, translations in systems:
+        with progress_bar(name) as progress:
+            results.append(scorer.score(dialogues, translations, system=name, progress=progress))
+    return results
+
+
+def print_tables(tables: Iterable[Table], style: str) -> None:
+    print(("\n" if style == "json" else "\n\n").join(table.render(style) for table in tables))

@@ -1,0 +1,44 @@
+"""Write a corpus's source for you to translate, without labels or restored pronouns."""
+
+import argparse
+import sys
+
+from ccs.cli import _options as shared
+from ccs.corpus.builtin import load_google
+from ccs.corpus.exporting import export_text, source_json_lines
+from ccs.corpus.loading import DEFAULT_SPLIT
+from ccs.corpus.translations import references_of, translation_rows
+from ccs.errors import InputError
+from ccs.files import check_output, json_line, write_text
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    shared.add_corpus_options(parser)
+    parser.add_argument("--output", "-o", metavar="OUT", help="default: standard output")
+    parser.add_argument(
+        "--side", default="source", choices=("source", "reference", "google"), help="google is crosswoz's MT output"
+    )
+    parser.add_argument(
+        "--format",
+        choices=("jsonl", "text", "plain"),
+        help="text has speaker labels and blank lines between dialogues, plain has neither (default: text for .txt, else jsonl)",
+    )
+
+
+def run(options: argparse.Namespace) -> None:
+    check_output(options.output, [options.corpus])
+    if options.side == "google" and options.corpus != "crosswoz":
+        raise InputError(f"{options.corpus}: has no Google Translate output; only crosswoz does")
+    dialogues = load_google(options.split or DEFAULT_SPLIT) if options.side == "google" else shared.corpus_of(options)
+    texts = [dialogue.sources for dialogue in dialogues] if options.side == "source" else references_of(dialogues)
+    style = options.format or ("text" if (options.output or "").lower().endswith(".txt") else "jsonl")
+    if style != "jsonl":
+        text = export_text(dialogues, texts, labels=style == "text")
+    elif options.side == "source":
+        text = source_json_lines(dialogues)
+    else:
+        text = "".join(json_line(row) + "\n" for row in translation_rows(dialogues, texts))
+    if options.output:
+        write_text(options.output, text)
+    else:
+        sys.stdout.write(text)

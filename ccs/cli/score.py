@@ -1,0 +1,37 @@
+"""Score translations: CCS, MTR, mention accuracy, separation, d-BLEU and chrF."""
+
+import argparse
+
+from ccs.analysis.score_tables import breakdown_tables, flat_table, headline_tables
+from ccs.cli import _options as shared
+from ccs.files import check_output, json_line, write_json_lines
+from ccs.scoring.sharding import is_main_process
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help=shared.FILE_HELP)
+    shared.add_corpus_options(parser)
+    shared.add_format_options(parser)
+    parser.add_argument("--details", metavar="OUT", help="write every mention's span and verdict as JSON Lines")
+    parser.add_argument("--breakdown", action="store_true", help="add CCS by chain type, pair distance and domain")
+    shared.add_scorer_options(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    check_output(options.details, [*options.files, options.corpus])
+    dialogues = shared.corpus_of(options)
+    results = shared.score_systems(options, dialogues, shared.read_systems(options.files, dialogues))
+    if not is_main_process():
+        return
+    if options.details:
+        write_json_lines(options.details, (row for result in results for row in result.details()))
+    scores = [result.scores() for result in results]
+    if options.format == "json":
+        print("\n".join(map(json_line, scores)))
+        return
+    tables = [flat_table(scores)] if options.format == "csv" else headline_tables(scores)
+    shared.print_tables(tables + breakdown_tables(scores) * options.breakdown, options.format)
+    if options.format == "text":
+        print()
+        for key in (key for key in scores[0] if key.endswith("signature") and scores[0][key]):
+            print(f"{key}: {scores[0][key]}")

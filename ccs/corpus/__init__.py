@@ -1,0 +1,1 @@
+"""Dialogue types, validation, file formats, upstream text and the built-in corpora."""

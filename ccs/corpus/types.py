@@ -1,0 +1,93 @@
+"""Dialogues and their mentions. Offsets are half-open, in characters of one utterance."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+ZERO_PRONOUNS = ("我", "我们", "你", "你们", "他", "他们", "她", "她们", "它", "它们")
+ERROR_KINDS = ("person", "gender", "number", "entity", "name", "omission")
+SPEAKER_CHAINS = ("U", "S")
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """A zero pronoun has `start == end`, and `text` is the restored pronoun."""
+
+    chain: str
+    utterance: int
+    start: int
+    end: int
+    text: str
+    zero: bool = False
+    error: str | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
+
+    @property
+    def position(self) -> tuple[int, int, bool, int]:
+        """Sort key for the dialogue's order: a zero pronoun first, then outer before inner."""
+        return self.utterance, self.start, not self.zero, -self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Utterance:
+    speaker: str
+    source: str
+    reference: str | None = None
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Dialogue:
+    """`labelled` is false when a row has no `mentions` at all, as opposed to an empty list.
+
+    `extra` keeps the fields that the contract does not name, so that rewriting a corpus loses none.
+    """
+
+    id: str
+    utterances: tuple[Utterance, ...]
+    mentions: tuple[Mention, ...] = ()
+    reference_mentions: tuple[Mention, ...] = ()
+    domains: tuple[str, ...] = ()
+    labelled: bool = True
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return tuple(utterance.source for utterance in self.utterances)
+
+    @property
+    def speakers(self) -> tuple[str, ...]:
+        return tuple(utterance.speaker for utterance in self.utterances)
+
+    @property
+    def references(self) -> tuple[str, ...] | None:
+        """None unless every utterance has a reference."""
+        found = tuple(turn.reference for turn in self.utterances if turn.reference is not None)
+        return found if len(found) == len(self.utterances) else None
+
+    @property
+    def languages(self) -> tuple[str, str]:
+        """Source and target language codes; Chinese to English unless the row says otherwise."""
+        return self.extra.get("source_language") or "zh", self.extra.get("target_language") or "en"
+
+
+def chains_of(mentions: Iterable[Mention]) -> dict[str, list[int]]:
+    """Each chain's mention indices, in the dialogue's order."""
+    chains: dict[str, list[int]] = {}
+    for index, mention in sorted(enumerate(mentions), key=lambda item: item[1].position):
+        chains.setdefault(mention.chain, []).append(index)
+    return chains
+
+
+def by_utterance(mentions: Iterable[Mention]) -> dict[int, list[int]]:
+    """Each utterance's mention indices, in the dialogue's order."""
+    turns: dict[int, list[int]] = {}
+    for index, mention in sorted(enumerate(mentions), key=lambda item: item[1].position):
+        turns.setdefault(mention.utterance, []).append(index)
+    return turns

@@ -1,0 +1,1 @@
+"""Projection, pair decisions, verdicts, counts and statistics."""

@@ -1,0 +1,117 @@
+"""The one scorer behind the command, the `evaluate` module and the Space."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ccs._version import __version__
+from ccs.corpus.rows import corpus_hash, dialogues_from_rows
+from ccs.corpus.translations import Translations, check_translations
+from ccs.corpus.types import Dialogue
+from ccs.errors import InputError
+from ccs.files import cache_dir
+from ccs.scoring.cache import ResultCache
+from ccs.scoring.language import output_warnings
+from ccs.scoring.results import DialogueResult, SystemResult
+from ccs.scoring.settings import TUNED, Settings
+from ccs.scoring.surface import surface_scores
+
+if TYPE_CHECKING:
+    from ccs.scoring.models import Models
+
+logger = logging.getLogger(__name__)
+
+Progress = Callable[[int, int], None]
+"""Called with the dialogues done and their total."""
+
+# Memory, the steps of the progress bar and what an interruption loses are all one chunk's worth.
+_CHUNK_CHARACTERS = 60_000
+
+
+def _chunks(indices: Iterable[int], translations: Translations, size: int) -> Iterator[list[int]]:
+    chunk: list[int] = []
+    characters = 0
+    for index in indices:
+        chunk.append(index)
+        characters += sum(len(turn) + 10 for turn in translations[index])
+        if characters >= size:
+            yield chunk
+            chunk, characters = [], 0
+    if chunk:
+        yield chunk
+
+
+class Scorer:
+    """Keeps its models between calls. The arguments are those of `ccs score`; `shard` shares the work under `accelerate launch`."""
+
+    def __init__(
+        self,
+        *,
+        projector: str = TUNED,
+        classifier: str | None = None,
+        device: str = "auto",
+        precision: str = "auto",
+        batch_size: int | None = None,
+        cache: bool = True,
+        shard: bool = False,
+    ) -> None:
+        self._settings, self._shard = Settings(projector, classifier, device, precision, batch_size, cache), shard
+
+    @cached_property
+    def _models(self) -> "Models":
+        from ccs.scoring.models import Models
+        from ccs.scoring.sharding import on_own_device
+
+        return Models(on_own_device(self._settings) if self._shard else self._settings)
+
+    def signature(self, dialogues: Sequence[Dialogue]) -> str:
+        """Scores are comparable when their signatures are equal."""
+        origins = {str(dialogue.extra.get("labelled_by", "given")) for dialogue in dialogues}
+        corpus = f"corpus:{corpus_hash(dialogues)}|labels:{'+'.join(sorted(origins))}"
+        return f"ccs-bench:{__version__}|{corpus}|{self._models.signature}"
+
+    def score(
+        self,
+        corpus: Iterable[Dialogue | Mapping[str, Any]],
+        translations: Iterable[Sequence[str]],
+        *,
+        system: str = "system",
+        progress: Progress | None = None,
+    ) -> SystemResult:
+        """Score one list of translated utterances for each dialogue. Input is checked before any model loads."""
+        dialogues = dialogues_from_rows((f"references[{index}]", row) for index, row in enumerate(corpus))
+        if not dialogues:
+            raise InputError("references: there is no dialogue to score")
+        texts = check_translations(list(translations), dialogues)
+        warnings = output_warnings(dialogues, texts) + self._models.warnings(dialogues)
+        for warning in warnings:
+            logger.warning("%s: %s", system, warning)
+        results = self._results(dialogues, texts, progress or (lambda done, total: None))
+        standard = surface_scores(dialogues, texts)
+        return SystemResult(
+            system, self.signature(dialogues), tuple(dialogues), tuple(texts), results, standard, tuple(warnings)
+        )
+
+    def _results(
+        self, dialogues: Sequence[Dialogue], texts: Translations, progress: Progress
+    ) -> tuple[DialogueResult, ...]:
+        from ccs.scoring.sharding import gather, own_share
+
+        models = self._models
+        cache = (
+            ResultCache(cache_dir() / "results", f"{__version__}|{models.signature}") if self._settings.cache else None
+        )
+        mine = own_share(len(dialogues)) if self._shard else range(len(dialogues))
+        results = {index: found for index in mine if cache and (found := cache.get(dialogues[index], texts[index]))}
+        progress(len(results), len(mine))
+        size = _CHUNK_CHARACTERS * (1 if models.runtime.device == "cpu" else 8)
+        for chunk in _chunks([index for index in mine if index not in results], texts, size):
+            scored = models.score([dialogues[index] for index in chunk], [texts[index] for index in chunk])
+            for index, result in zip(chunk, scored, strict=True):
+                results[index] = result
+                if cache:
+                    cache.put(dialogues[index], texts[index], result)
+            progress(len(results), len(mine))
+        results = gather(results) if self._shard else results
+        return tuple(results[index] for index in range(len(dialogues)))

@@ -1,0 +1,52 @@
+"""Labelled dialogues and their edits, divided into what models learn from and what tunes thresholds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ccs.corpus.builtin import CORPORA, load_builtin, load_edits, load_google
+from ccs.corpus.edits import Edit, read_edits
+from ccs.corpus.rows import dialogues_from_rows
+from ccs.corpus.types import Dialogue
+from ccs.files import read_json_rows
+
+EXTRA = Path(__file__).parent / "data" / "extra.jsonl"
+DEFAULT_CORPORA = ("risawoz", "crosswoz", "challenge", "extra")
+# Corpora without a validation split give up every nth training dialogue.
+HELD_OUT_EVERY = 6
+
+
+@dataclass
+class Labelled:
+    """Each dialogue's reference is a translation marked with mentions and wrong renderings."""
+
+    references: list[Dialogue] = field(default_factory=list)
+    machine: list[Dialogue] = field(default_factory=list)
+    edits: dict[str, list[Edit]] = field(default_factory=dict)
+
+
+def _share(dialogues: list[Dialogue], held_out: bool) -> list[Dialogue]:
+    return [item for index, item in enumerate(dialogues) if (index % HELD_OUT_EVERY == HELD_OUT_EVERY - 1) == held_out]
+
+
+def load_labelled(corpora: Sequence[str], *, held_out: bool = False) -> Labelled:
+    """Built-in corpora by name, `extra`, or JSON Lines files. No test split is ever read."""
+    data = Labelled()
+    for name in corpora:
+        if name in CORPORA:
+            if "validation" in CORPORA[name].splits:
+                dialogues = load_builtin(name, "validation" if held_out else "train", wrong_renderings=True)
+            else:
+                dialogues = _share(load_builtin(name, "train", wrong_renderings=True), held_out)
+            edits = load_edits(name, dialogues)
+        else:
+            path = EXTRA if name == "extra" else Path(name)
+            dialogues = _share(dialogues_from_rows(read_json_rows(path)), held_out)
+            patches = path.with_suffix(".edits.jsonl")
+            edits = read_edits(patches, dialogues) if patches.exists() else []
+        data.references += dialogues
+        if name == "crosswoz":
+            data.machine += _share(load_google("train"), held_out)
+        for edit in edits:
+            data.edits.setdefault(edit.dialogue, []).append(edit)
+    return data

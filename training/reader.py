@@ -1,0 +1,157 @@
+"""Train the mention reader, which projects each source mention and judges its rendering.
+
+accelerate launch training/reader.py --config training/recipes/reader.yaml
+"""
+
+import random
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import torch
+from generated_edits import EditGenerator
+from labelled_data import DEFAULT_CORPORA, Labelled, load_labelled
+from loop import LoopOptions, Trainee, adapted_encoder, train
+from trl import TrlParser
+
+from ccs.corpus.types import Dialogue, Span
+from ccs.scoring.padding import hidden_states, length_batches
+from ccs.scoring.reader_head import CLASSES, LONGEST_SPAN, ReaderHead, Reading
+from ccs.scoring.text import split_words
+from ccs.scoring.tokens import subwords_of
+from ccs.scoring.views import View, ViewBuilder
+
+
+@dataclass
+class Options(LoopOptions):
+    corpora: list[str] = field(default_factory=lambda: list(DEFAULT_CORPORA))
+    generated_edits: int = field(default=8, metadata={"help": "New rule-made edits for each dialogue and epoch."})
+    batch_tokens: int = 1024
+
+
+@dataclass(frozen=True)
+class Example:
+    """For each query: the word spans that count as right (none if empty, unknown if None) and its class."""
+
+    view: View
+    spans: tuple[tuple[Span, ...] | None, ...]
+    classes: tuple[int, ...]
+
+
+def partners(dialogue: Dialogue, index: int) -> list[Span] | None:
+    """The labels name chains, not links: equal counts pair off in order, and otherwise any partner will do."""
+    mention = dialogue.mentions[index]
+    if mention.error == "omission":
+        return []
+    alike = (mention.chain, mention.utterance, bool(mention.error))
+    marks = sorted(
+        item.span for item in dialogue.reference_mentions if (item.chain, item.utterance, bool(item.error)) == alike
+    )
+    siblings = sorted(
+        (item for item in dialogue.mentions if (item.chain, item.utterance, bool(item.error)) == alike),
+        key=lambda item: item.position,
+    )
+    if mention.error and not marks:
+        return None
+    return [marks[siblings.index(mention)]] if len(marks) == len(siblings) else marks
+
+
+def examples_of(builder: ViewBuilder, dialogue: Dialogue, only: Collection[int] | None = None) -> list[Example]:
+    texts = dialogue.references or ()
+    views = builder.views(dialogue, texts, only)
+    examples = []
+    for view in views:
+        words = split_words(texts[view.utterance])
+        if view.first_word or max(view.word_of) + 1 < len(words.words):
+            continue  # A window of a very long turn may not hold the answer.
+        spans = []
+        for query in view.queries:
+            marks = partners(dialogue, query.mention)
+            covered = [words.covering(mark) for mark in marks or []]
+            usable = tuple(span for span in covered if span and span[1] - span[0] <= LONGEST_SPAN)
+            spans.append(usable if usable or marks == [] else None)
+        errors = [dialogue.mentions[query.mention].error or "correct" for query in view.queries]
+        examples.append(
+            Example(
+                view, tuple(spans), tuple(CLASSES.index(error if error in CLASSES else "entity") for error in errors)
+            )
+        )
+    return examples
+
+
+def written_examples(builder: ViewBuilder, data: Labelled) -> list[Example]:
+    examples = [example for dialogue in data.references + data.machine for example in examples_of(builder, dialogue)]
+    for dialogue in data.references:
+        for edit in data.edits.get(dialogue.id, []):
+            examples += examples_of(builder, edit.apply(dialogue), {edit.utterance})
+    return list({example.view.ids: example for example in examples}.values())
+
+
+def batched(examples: Sequence[Example], tokens: int) -> list[list[Example]]:
+    return [
+        [examples[index] for index in batch]
+        for batch in length_batches([len(item.view.ids) for item in examples], tokens)
+    ]
+
+
+class Reader(Trainee):
+    def read(self, batch: Sequence[Example]) -> tuple[Reading, torch.Tensor, torch.Tensor]:
+        """The reading, the log probability of a right span, and the right classes."""
+        views = [example.view for example in batch]
+        hidden = hidden_states(self.encoder, [view.ids for view in views], [view.types for view in views])
+        with torch.autocast(hidden.device.type, enabled=False):
+            reading: Reading = self.head(hidden, views)
+        right = torch.zeros(*reading.spans.shape, dtype=torch.bool)
+        answers = [spans for example in batch for spans in example.spans]
+        for row, spans in enumerate(answers):
+            right[row] = spans is None
+            for start, end in spans or ():
+                right[row, start, end - start - 1] = True
+        allowed = torch.cat([right.flatten(1), torch.tensor([[not spans] for spans in answers])], 1).to(hidden.device)
+        both = torch.cat([reading.spans.flatten(1), reading.none[:, None]], 1)
+        classes = torch.tensor([label for example in batch for label in example.classes], device=hidden.device)
+        return reading, both.masked_fill(~allowed, -1e4).logsumexp(1), classes
+
+    def forward(self, batch: Sequence[Example]) -> torch.Tensor:
+        reading, right, classes = self.read(batch)
+        verdict = torch.nn.functional.cross_entropy(reading.classes, classes, label_smoothing=0.02)
+        return 1.5 * verdict - right.mean()
+
+    def report(self, batches: Sequence[Sequence[Example]]) -> str:
+        parts = [self.read(batch) for batch in batches]
+        wrong = torch.cat([1 - reading.classes[:, 0].exp() for reading, _, _ in parts])
+        right, classes = (torch.cat([part[column] for part in parts]) for column in (1, 2))
+        flagged = wrong > wrong[classes == 0].quantile(0.97)
+        found = {
+            kind: f"{flagged[classes == number].float().mean():.0%}" for number, kind in enumerate(CLASSES) if number
+        }
+        return f"exact spans {(right.exp() > 0.5).float().mean():.1%}, errors found at 3% false alarms {flagged[classes > 0].float().mean():.1%} {found}"
+
+
+def main(options: Options) -> None:
+    builder = ViewBuilder(subwords_of(options.model_name_or_path, options.model_revision))
+    data = load_labelled(options.corpora)
+    written = written_examples(builder, data)
+    held_out = batched(written_examples(builder, load_labelled(options.corpora, held_out=True)), 2048)
+    generator = EditGenerator(data.references)
+
+    def epoch(rng: random.Random) -> list[list[Example]]:
+        # Long turns without an error are mostly lists of names: costly, and they teach little.
+        examples = [item for item in written if any(item.classes) or rng.random() < 70 / len(item.view.ids)]
+        for dialogue in data.references:
+            for edit in generator.generate(dialogue, options.generated_edits, rng):
+                made = examples_of(builder, edit.apply(dialogue), {edit.utterance})
+                examples += [item for item in made if rng.random() < 60 / len(item.view.ids)]
+        rng.shuffle(examples)
+        batches = batched(examples, options.batch_tokens)
+        rng.shuffle(batches)
+        return batches
+
+    encoder = adapted_encoder(options)
+    reader = Reader(
+        encoder, ReaderHead(encoder.config.hidden_size), options, {"kind": "reader", "languages": ["zh", "en"]}
+    )
+    train(reader, options, epoch, lambda: reader.report(held_out) if held_out else "")
+
+
+if __name__ == "__main__":
+    main(*TrlParser(Options).parse_args_and_config())
