@@ -1,0 +1,53 @@
+"""Write a corpus's source with coreference tags, for a system that translates sentence by sentence.
+
+A pronoun gets its chain's head, as in "<b_crf> salt <e_crf> it", and a name or noun phrase gets he, she, it or they.
+"""
+
+import argparse
+import logging
+import sys
+from pathlib import Path
+
+from ccs.analysis.enrichment import OPENING, enriched_dialogue, is_oracle
+from ccs.corpus.exporting import export_text
+from ccs.corpus.loading import load_corpus, write_corpus
+from ccs.corpus.rows import dialogue_to_row
+from ccs.errors import InputError
+from ccs.files import check_output, json_line, write_text
+
+logger = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="NAME|FILE", help="a built-in corpus, or a corpus file with chains")
+    parser.add_argument("--corpus", metavar="NAME|FILE", help="the same, as in the other commands")
+    parser.add_argument("--split", help="the split of a built-in corpus (default: test)")
+    parser.add_argument("--output", "-o", metavar="OUT", help="default: standard output")
+    parser.add_argument(
+        "--format",
+        choices=("jsonl", "text", "plain"),
+        help="jsonl is a corpus; text has speaker labels, plain only the utterances (default: text for .txt, else jsonl)",
+    )
+
+
+def run(options: argparse.Namespace) -> None:
+    if bool(options.name) == bool(options.corpus):
+        raise InputError("name one corpus, such as: ccs enrich challenge")
+    name = options.name or options.corpus
+    check_output(options.output, [name])
+    dialogues = load_corpus(name, options.split)
+    try:
+        enriched = [enriched_dialogue(dialogue) for dialogue in dialogues]
+    except InputError as error:
+        raise InputError(f"{name}, {error}") from None
+    style = options.format or ("text" if Path(options.output or "").suffix.lower() == ".txt" else "jsonl")
+    if style == "jsonl" and options.output:
+        write_corpus(options.output, enriched)
+    elif style == "jsonl":
+        sys.stdout.writelines(json_line(dialogue_to_row(dialogue)) + "\n" for dialogue in enriched)
+    else:
+        text = export_text(enriched, [dialogue.sources for dialogue in enriched], labels=style == "text")
+        write_text(options.output, text) if options.output else sys.stdout.write(text)
+    tags = [source.count(OPENING) for dialogue in enriched for source in dialogue.sources]
+    origin = "labelled chains: results are oracle results" if is_oracle(dialogues) else "automatic chains"
+    logger.info("%d tags in %d of %d utterances, from %s", sum(tags), sum(map(bool, tags)), len(tags), origin)
