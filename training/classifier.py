@@ -6,7 +6,7 @@ accelerate launch training/classifier.py --config training/recipes/classifier.ya
 import json
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import torch
@@ -38,6 +38,9 @@ class Options(LoopOptions):
     english_dialogues: int = field(default=0, metadata={"help": "MuDoCo and GECOR dialogues drawn for each epoch."})
     per_device_train_batch_size: int = 2
     window: int = 512
+    passage_turns: int = field(
+        default=0, metadata={"help": "Train on passages of this many turns, cut anew in each epoch; 0 cuts nothing."}
+    )
     test_corpus: str | None = field(
         default=None, metadata={"help": "A corpus whose test split is reported at the end."}
     )
@@ -89,6 +92,19 @@ def marked(dialogues: list[Dialogue], spans: str) -> list[Dialogue]:
     return list(map(with_spans, dialogues, project_references(dialogues, spans)))
 
 
+def passages(dialogue: Dialogue, size: int, rng: random.Random) -> list[Dialogue]:
+    """A long document as many short examples: more steps, and no token is encoded twice by overlapping windows."""
+    if len(dialogue.utterances) <= size:
+        return [dialogue]
+    found = []
+    for start in range(-rng.randrange(size), len(dialogue.utterances), size):
+        first, last = max(start, 0), start + size
+        marks = [mark for mark in dialogue.reference_mentions if first <= mark.utterance < last]
+        moved = tuple(replace(mark, utterance=mark.utterance - first) for mark in marks)
+        found.append(Dialogue(dialogue.id, dialogue.utterances[first:last], (), moved, extra=dialogue.extra))
+    return found
+
+
 def main(options: Options) -> None:
     data = load_labelled(options.corpora)
     generator = EditGenerator(data.references)
@@ -110,6 +126,8 @@ def main(options: Options) -> None:
     def epoch(rng: random.Random) -> list[Batch]:
         drawn = [edited(number, rng) for number in range(len(dialogues))]
         drawn += rng.sample(english, min(options.english_dialogues, len(english)))
+        if options.passage_turns > 0:
+            drawn = [passage for dialogue in drawn for passage in passages(dialogue, options.passage_turns, rng)]
         rng.shuffle(drawn)
         examples = [(dialogue, pairs) for dialogue in drawn if (pairs := balanced_pairs(marks_of(dialogue), rng))]
         size = options.per_device_train_batch_size

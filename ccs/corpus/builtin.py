@@ -38,6 +38,13 @@ def _challenge(split: str) -> list[Dialogue]:
     return dialogues_from_rows(row for path in paths for row in read_json_rows(path))
 
 
+def _parcorfull(split: str) -> list[Dialogue]:
+    # It needs the file formats, which need this module.
+    from ccs.corpus.parcorfull import load
+
+    return load(split)
+
+
 def _without_wrong_renderings(dialogues: list[Dialogue]) -> list[Dialogue]:
     return [
         replace(dialogue, reference_mentions=tuple(item for item in dialogue.reference_mentions if not item.error))
@@ -59,6 +66,7 @@ CORPORA = {
     "crosswoz": Builtin(
         ("train", "test"), lambda split: _labelled("crosswoz", split, crosswoz.read_upstream, "reference")
     ),
+    "parcorfull": Builtin(("train", "validation", "test"), _parcorfull),
 }
 
 
@@ -84,5 +92,5 @@ def load_google(split: str) -> list[Dialogue]:
 
 
 def load_edits(name: str, dialogues: Iterable[Dialogue]) -> list[Edit]:
-    """The model-written edits of these dialogues of a built-in corpus."""
-    return read_edits(DATA / "labels" / f"{name}.edits.jsonl", dialogues)
+    """The model-written edits of these dialogues of a built-in corpus. `parcorfull` has none."""
+    return [] if name == "parcorfull" else read_edits(DATA / "labels" / f"{name}.edits.jsonl", dialogues)
