@@ -1,0 +1,1 @@
+"""The HTML chain diff, shared by `ccs report` and the Space."""
