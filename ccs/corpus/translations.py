@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, groupby
 from typing import Any
 
+from ccs.corpus.formats.source import open_source
+from ccs.corpus.formats.translation_table import is_table, table_rows
 from ccs.corpus.rows import as_list, as_name, as_object, as_text
 from ccs.corpus.speakers import resolve_speaker, split_label
 from ccs.corpus.types import Dialogue
 from ccs.errors import InputError
-from ccs.files import StrPath, parse_json_rows, read_text, split_lines, write_json_lines
+from ccs.files import StrPath, parse_json_rows, split_lines, write_json_lines
 
 Translations = list[tuple[str, ...]]
 """One text for each utterance of each dialogue, in the corpus's order."""
@@ -148,7 +150,11 @@ def parse_translations(text: str, dialogues: Sequence[Dialogue], name: str) -> T
 
 
 def read_translations(path: StrPath, dialogues: Sequence[Dialogue]) -> Translations:
-    return parse_translations(read_text(path), dialogues, str(path))
+    """What `parse_translations` takes, or a CSV, TSV or xlsx table with `id` and `translation` columns."""
+    source = open_source(path)
+    if is_table(source):
+        return match_rows(table_rows(source, dialogues), dialogues, source.name)
+    return parse_translations(source.text, dialogues, source.name)
 
 
 def translation_rows(dialogues: Sequence[Dialogue], translations: Sequence[Sequence[str]]) -> list[dict[str, Any]]:
