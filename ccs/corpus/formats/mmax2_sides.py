@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ccs.corpus.formats.mmax2_document import SET_NAME
-from ccs.corpus.types import Dialogue, Utterance
+from ccs.corpus.formats.mmax2_document import NO_CHAIN, SET_NAME
+from ccs.corpus.rows import as_list, as_object, dialogue_from_row, dialogue_to_row
+from ccs.corpus.types import Dialogue, Mention, Utterance
 from ccs.errors import InputError
 
 
@@ -16,7 +17,9 @@ def as_text(dialogue: Dialogue, turns: Sequence[str], language: str) -> Dialogue
 
 def source_side(dialogue: Dialogue) -> Dialogue:
     text = as_text(dialogue, dialogue.sources, dialogue.languages[0])
-    kept = {key: dialogue.extra[key] for key in ("tokenized", "unchained_mentions") if key in dialogue.extra}
+    kept = {
+        key: dialogue.extra[key] for key in ("tokenized", "unchained_mentions", "labelled_by") if key in dialogue.extra
+    }
     return replace(text, mentions=dialogue.mentions, labelled=dialogue.labelled, extra={**text.extra, **kept})
 
 
@@ -26,6 +29,17 @@ def reference_side(dialogue: Dialogue) -> Dialogue:
     kept = {key: dialogue.extra.get(f"reference_{key}") for key in ("tokenized", "unchained_mentions")}
     extra = {**text.extra, **{key: value for key, value in kept.items() if value}}
     return replace(text, mentions=dialogue.reference_mentions, labelled=bool(dialogue.reference_mentions), extra=extra)
+
+
+def unchained_mentions(dialogue: Dialogue) -> tuple[Mention, ...]:
+    """The source's markables that are in no chain, checked like any mention. Their `chain` is empty."""
+    place = f"dialogue {dialogue.id!r}, unchained_mentions"
+    rows = as_list(dialogue.extra.get("unchained_mentions", []), place)
+    if not rows:
+        return ()
+    named = [{**as_object(row, place), "chain": f"{NO_CHAIN}_{number}"} for number, row in enumerate(rows)]
+    checked = dialogue_from_row({**dialogue_to_row(dialogue), "mentions": named}, "unchained_mentions")
+    return tuple(replace(mention, chain="") for mention in checked.mentions)
 
 
 def joined(source: Dialogue, reference: Dialogue, place: str) -> Dialogue:
