@@ -76,7 +76,8 @@ def _blocks(lines: Sequence[_Line]) -> list[list[_Line]]:
 
 def _count_error(lines: Sequence[_Line], dialogues: Sequence[Dialogue], name: str) -> InputError:
     blocks = _blocks(lines)
-    counts = f"{sum(map(len, blocks))} lines of text, but the corpus has {sum(len(item.utterances) for item in dialogues)} utterances"
+    utterances = sum(len(dialogue.utterances) for dialogue in dialogues)
+    counts = f"{sum(map(len, blocks))} lines of text, but the corpus has {utterances} utterances"
     if len(blocks) > 1:
         for block, dialogue in zip(blocks, dialogues, strict=False):
             if len(block) != len(dialogue.utterances):
@@ -134,7 +135,8 @@ def _parse_lines(text: str, dialogues: Sequence[Dialogue], name: str) -> Transla
         if labelled and not matches:
             found = f"is labelled {label!r}" if label in known else "has no speaker label"
             raise InputError(
-                f"{name}, line {number}: {found}, but utterance {index} of dialogue {dialogue.id!r} is spoken by {speaker!r}"
+                f"{name}, line {number}: {found}, but utterance {index} of dialogue {dialogue.id!r} "
+                f"is spoken by {speaker!r}"
             )
         if matches and not labelled and label == speaker:
             raise InputError(f"{name}, line {number}: has a speaker label, but most lines have none; label all or none")

@@ -87,10 +87,10 @@ def checked(place: str, dialogue: Dialogue) -> tuple[str, Dialogue]:
 
 def distinct(mentions: Sequence[Mention], place: str) -> tuple[Mention, ...]:
     """In the dialogue's order. Token formats can mark the same characters twice in one chain."""
-    unique = {(item.chain, item.utterance, item.span, item.text): item for item in reversed(mentions)}
+    unique = {(item.chain, item.utterance, item.span, item.text): item for item in mentions}
     if len(unique) < len(mentions):
         logger.warning("%s: %d mentions repeat another of their chain; kept once", place, len(mentions) - len(unique))
-    return tuple(sorted(reversed(unique.values()), key=lambda mention: mention.position))
+    return tuple(sorted(unique.values(), key=lambda mention: mention.position))
 
 
 def with_usual_speakers(turns: Sequence[Utterance]) -> tuple[Utterance, ...]:
