@@ -1,10 +1,11 @@
-"""Score translations: CCS, MTR, mention accuracy, separation, d-BLEU and chrF."""
+"""Score translations: CCS, MTR, mention accuracy, separation, d-BLEU, chrF and d-COMET."""
 
 import argparse
 
 from ccs.analysis.score_tables import breakdown_tables, flat_table, headline_tables
 from ccs.cli import _options as shared
 from ccs.files import check_output, json_line, write_json_lines
+from ccs.scoring.comet import DEFAULT_MODEL, DocumentComet
 from ccs.scoring.sharding import is_main_process
 
 
@@ -14,15 +15,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_format_options(parser)
     parser.add_argument("--details", metavar="OUT", help="write every mention's span and verdict as JSON Lines")
     parser.add_argument("--breakdown", action="store_true", help="add CCS by chain type, pair distance and domain")
+    parser.add_argument("--comet", action="store_true", help="add d-COMET; `ccs setup-comet` installs it")
+    parser.add_argument(
+        "--comet-model", metavar="MODEL", help=f"add d-COMET by this folder or Hub model instead of {DEFAULT_MODEL}"
+    )
     shared.add_scorer_options(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     check_output(options.details, [*options.files, options.corpus])
     dialogues = shared.corpus_of(options)
-    results = shared.score_systems(options, dialogues, shared.read_systems(options.files, dialogues))
+    systems = shared.read_systems(options.files, dialogues)
+    comet = None
+    if options.comet or options.comet_model:
+        comet = DocumentComet(dialogues, options.comet_model or DEFAULT_MODEL, options.device, options.batch_size)
+    results = shared.score_systems(options, dialogues, systems)
     if not is_main_process():
         return
+    if comet:
+        results = comet.added_to(results)
     if options.details:
         write_json_lines(options.details, (row for result in results for row in result.details()))
     scores = [result.scores() for result in results]
