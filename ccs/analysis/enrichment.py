@@ -32,6 +32,12 @@ def _attribute(mention: Mention, *names: str) -> str:
     return next((str(mention.extra[name]).lower() for name in names if mention.extra.get(name)), "")
 
 
+def _words(mention: Mention) -> str:
+    """A discontinuous mention's text without what stands between its parts."""
+    parts = mention.extra.get("parts") or [mention.span]
+    return " ".join(mention.text[start - mention.start : end - mention.start] for start, end in parts)
+
+
 def _is_pronoun(mention: Mention, language: Language) -> bool:
     return mention.zero or _attribute(mention, "mention") == "pronoun" or language.is_pronoun(mention.text)
 
@@ -49,7 +55,7 @@ def _kind(nominals: Sequence[Mention], pronouns: Sequence[Mention], language: La
     """None where nothing tells: a guessed gender would mislead the translation."""
     if labelled := _labelled_kind(nominals[0]):
         return labelled
-    kind = language.kind([mention.text for mention in nominals], [mention.text for mention in pronouns])
+    kind = language.kind([_words(mention) for mention in nominals], [mention.text for mention in pronouns])
     return None if kind is Kind.THING and _attribute(nominals[0], "animacy") == "animate" else kind
 
 
@@ -62,7 +68,7 @@ def _chain_tags(chain: Sequence[Mention], language: Language) -> Iterator[tuple[
     ]
     if not nominals:
         return
-    head = language.bare(nominals[0].text)
+    head = language.bare(_words(nominals[0]))
     if 0 < language.count_tokens(head) <= MAX_HEAD_TOKENS:
         yield from ((mention, head) for mention in pronouns if mention.text.strip().lower() != language.first_person)
     if kind := _kind(nominals, pronouns, language):

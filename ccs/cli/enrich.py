@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         choices=("jsonl", "text", "plain"),
-        help="jsonl is a corpus; text has speaker labels, plain only the utterances (default: text for .txt, else jsonl)",
+        help="jsonl is a corpus; text has speaker labels, plain has none (default: text for .txt, else jsonl)",
     )
 
 

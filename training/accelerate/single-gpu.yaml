@@ -1,0 +1,5 @@
+# One process, on the first GPU or on whatever device there is.
+compute_environment: LOCAL_MACHINE
+distributed_type: "NO"
+num_machines: 1
+num_processes: 1

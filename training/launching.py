@@ -1,0 +1,96 @@
+"""What sft.py and nmt.py share: flags and YAML, the choice of device, resuming, and failures as one line."""
+
+import json
+import logging
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+import yaml
+from transformers import TrainingArguments
+from trl import TrlParser
+
+from ccs.errors import CCSError, ExternalError, InputError
+from ccs.files import write_text
+from ccs.scoring.checkpoints import first_line
+from ccs.scoring.sharding import is_main_process
+from ccs.tables import printable
+
+logger = logging.getLogger("ccs.training")
+
+LAST = "last"
+FORMAT_VERSION = 1
+
+
+def fit_to_device(arguments: TrainingArguments) -> None:
+    """Call before the arguments' own `__post_init__`, so that one recipe runs on whatever device there is."""
+    if not torch.accelerator.is_available():
+        arguments.use_cpu = True
+    if arguments.use_cpu:
+        if arguments.fp16:
+            logger.warning("fp16 needs a GPU, so this run does without it")
+        arguments.fp16, arguments.dataloader_pin_memory = False, False
+    if arguments.bf16 is None:
+        on_cuda = torch.cuda.is_available() and not arguments.use_cpu
+        arguments.bf16 = on_cuda and not arguments.fp16 and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def checkpoint_to_resume(arguments: TrainingArguments) -> str | None:
+    """The folder that `--resume_from_checkpoint` names. Two runs' checkpoints never share an output folder."""
+    folder, wanted = Path(arguments.output_dir or ""), arguments.resume_from_checkpoint
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: is not a folder")
+    # The state is written last, so a checkpoint without it was interrupted.
+    whole = [state.parent for state in folder.glob("checkpoint-[0-9]*/trainer_state.json")]
+    last = max(whole, key=lambda path: (len(path.name), path.name), default=None)
+    if not wanted:
+        if last:
+            raise InputError(
+                f"{folder}: holds an earlier run; pass --resume_from_checkpoint {LAST}, or choose another --output_dir"
+            )
+        return None
+    if str(wanted).lower() in (LAST, "true"):
+        if last is None:
+            logger.info("%s holds no checkpoint yet; starting from the beginning", folder)
+        return last and str(last)
+    if not Path(wanted, "trainer_state.json").is_file():
+        raise InputError(f"{wanted}: is not a checkpoint; it has no trainer_state.json")
+    return str(wanted)
+
+
+def report(arguments: TrainingArguments, figures: Mapping[str, Any]) -> None:
+    """Print the run's figures as the last line of standard output, and keep them beside the model."""
+    if is_main_process():
+        row = {"format_version": FORMAT_VERSION, **figures}
+        write_text(Path(arguments.output_dir or "", "figures.json"), json.dumps(row, indent=2) + "\n")
+        print(json.dumps(row))
+
+
+def parse(classes: Sequence[Any], arguments: Sequence[str] | None = None) -> tuple[Any, ...]:
+    """One object a class, from `--config RECIPE.yaml` and the flags, which win."""
+    try:
+        return tuple(TrlParser(list(classes)).parse_args_and_config(arguments))
+    except OSError as error:
+        raise InputError(f"{error.filename}: cannot be read: {error.strerror}") from error
+    except (ValueError, yaml.YAMLError) as error:
+        raise InputError(" ".join(str(error).split())) from error
+
+
+def leave_process_group() -> None:
+    if torch.distributed.is_available() and torch.distributed.is_initialized():
+        torch.distributed.barrier()
+        torch.distributed.destroy_process_group()
+
+
+def run_script(main: Callable[[], object]) -> None:
+    """Exit statuses are those of the `ccs` command."""
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("ccs").setLevel(logging.INFO if is_main_process() else logging.ERROR)
+    try:
+        main()
+    except (CCSError, OSError, torch.OutOfMemoryError) as error:
+        print(f"{Path(sys.argv[0]).name}: error: {printable(first_line(error))}", file=sys.stderr)
+        sys.exit(error.exit_status if isinstance(error, CCSError) else ExternalError.exit_status)
+    leave_process_group()

@@ -1,0 +1,137 @@
+"""Fine-tune a chat model to translate dialogue, with LoRA, on the prompts of `ccs translate`.
+
+accelerate launch training/sft.py --model_name_or_path HuggingFaceTB/SmolLM2-135M-Instruct --output_dir runs/sft
+accelerate launch training/sft.py --config training/recipes/sft-qwen2.5-7b.yaml
+"""
+
+import gc
+import hashlib
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate.utils import gather_object
+from launching import checkpoint_to_resume, leave_process_group, logger, parse, report, run_script
+from sft_data import Data, divided, tokenised
+from sft_trainer import Model, Training, new_trainer, weights_dtype
+from sft_validation import validation_scores
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+from trl import SFTTrainer, get_quantization_config
+
+from ccs.corpus.types import Dialogue
+from ccs.errors import ExternalError, InputError
+from ccs.files import read_text
+from ccs.llm.translation_run import enriched, is_marked_oracle, with_labels
+from ccs.llm.translator import TranslationSettings
+from ccs.scoring.checkpoints import first_line
+from ccs.scoring.sharding import is_main_process
+
+
+def _pretrained(loader: Any, model: Model, arguments: Training, **options: Any) -> Any:
+    name = str(model.model_name_or_path)
+    # The adapter records this name, and must find its base from any working folder.
+    location = str(Path(name).resolve()) if Path(name).is_dir() else name
+    try:
+        return loader.from_pretrained(
+            location, revision=model.model_revision, trust_remote_code=arguments.trust_remote_code, **options
+        )
+    except (OSError, ValueError, ImportError) as error:
+        raise ExternalError(f"model {name}: cannot be loaded: {first_line(error)}") from error
+
+
+def _tokenizer(model: Model, arguments: Training) -> Any:
+    """TRL would apply these two options itself, but after the examples are tokenised."""
+    tokenizer = _pretrained(AutoTokenizer, model, arguments)
+    if arguments.chat_template_path:
+        tokenizer.chat_template, arguments.chat_template_path = read_text(arguments.chat_template_path), None
+    tokenizer.eos_token = arguments.eos_token or tokenizer.eos_token
+    if tokenizer.eos_token is None:
+        raise InputError(f"model {model.model_name_or_path}: has no token that ends a reply; name one with --eos_token")
+    return tokenizer
+
+
+def _network(model: Model, arguments: Training) -> Any:
+    options = {"dtype": weights_dtype(model, arguments), "attn_implementation": model.attn_implementation}
+    if quantization := get_quantization_config(model):
+        options |= {"quantization_config": quantization, "device_map": {"": arguments.device}}
+    options |= arguments.model_init_kwargs or {}
+    arguments.model_init_kwargs = None
+    return _pretrained(AutoModelForCausalLM, model, arguments, **options)
+
+
+def _weight_digests(trainer: SFTTrainer) -> list[str] | None:
+    """Each process's trained weights as a hash; None where each holds only a shard of them."""
+    if trainer.is_fsdp_enabled or trainer.is_deepspeed_enabled:
+        return None
+    digest = hashlib.sha256()
+    for weight in trainer.model.parameters():
+        if weight.requires_grad:
+            digest.update(weight.detach().float().cpu().numpy().tobytes())
+    return list(gather_object([digest.hexdigest()[:12]]))
+
+
+def fine_tune(
+    train: Sequence[Dialogue], validation: Sequence[Dialogue], data: Data, model: Model, arguments: Training
+) -> dict[str, Any]:
+    """Save the adapter in `output_dir` and return the figures of training."""
+    resuming = checkpoint_to_resume(arguments)
+    config, tokenizer = _pretrained(AutoConfig, model, arguments), _tokenizer(model, arguments)
+    if config.is_encoder_decoder:
+        raise InputError(f"model {model.model_name_or_path}: is a sequence-to-sequence model, not a chat model")
+    limits = arguments.max_length, getattr(config.get_text_config(), "max_position_embeddings", None)
+    arguments.max_length = min(filter(None, limits), default=None)
+    examples = tokenised(train, data, tokenizer, arguments.max_length)
+    held_out = tokenised(validation, data, tokenizer, arguments.max_length) if validation else None
+    logger.info(
+        "%d examples from %d dialogues; %d dialogues to validate on", len(examples), len(train), len(validation)
+    )
+    arguments.eval_on_start = arguments.eval_on_start and not resuming
+    trainer = new_trainer(_network(model, arguments), tokenizer, examples, held_out, model, arguments)
+    trainer.train(resume_from_checkpoint=resuming)
+    trainer.save_model()
+    start = [row["eval_loss"] for row in trainer.state.log_history if "eval_loss" in row and not row["step"]]
+    return {
+        "examples": len(examples),
+        "steps": trainer.state.global_step,
+        "weight_digests": _weight_digests(trainer),
+        "validation_loss_before": start[0] if start else None,
+        "validation_loss": trainer.evaluate()["eval_loss"] if validation else None,
+    }
+
+
+def main(flags: Sequence[str] | None = None) -> None:
+    data, model, arguments = parse((Data, Model, Training), flags)
+    if not model.model_name_or_path:
+        raise InputError("name a model with --model_name_or_path, or a recipe with --config")
+    # With greedy decoding a retry seldom helps, and a weak model would triple the time.
+    settings = TranslationSettings(data.paradigm, data.template_text(), retries=0)
+    train, validation = divided(data)
+    scored = with_labels(validation[: data.ccs_dialogues])
+    if data.enrich:
+        train, validation = enriched(train), enriched([*scored, *validation[len(scored) :]])
+    figures = {
+        "paradigm": data.paradigm,
+        "enrich": data.enrich,
+        "oracle": any(map(is_marked_oracle, train + validation)),
+    }
+    with redirect_stdout(sys.stderr):
+        figures |= fine_tune(train, validation, data, model, arguments)
+    # Translating may take long and need every GPU, so the other processes end first.
+    leave_process_group()
+    if not is_main_process():
+        return
+    folder = Path(arguments.output_dir)
+    logger.info("saved in %s, which `ccs translate --model` takes", folder)
+    if scored:
+        gc.collect()
+        torch.cuda.empty_cache()
+        device = "cpu" if arguments.use_cpu else "auto"
+        figures |= validation_scores(folder, scored, validation[: len(scored)], settings, device)
+    report(arguments, figures)
+
+
+if __name__ == "__main__":
+    run_script(main)
