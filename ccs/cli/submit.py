@@ -1,0 +1,106 @@
+"""Send a translation file to a leaderboard, and wait for its score."""
+
+import argparse
+import logging
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from ccs.cli import _options as shared
+from ccs.errors import CCSError, ExternalError, InputError
+from ccs.files import json_line, read_text
+from ccs.scoring.checkpoints import first_line
+from ccs.tables import Table, printable
+
+if TYPE_CHECKING:
+    from gradio_client.client import Job
+
+logger = logging.getLogger(__name__)
+
+_COLUMNS = ("name", "corpus", "rank", "ccs", "ccs_overt", "ccs_zero", "mention_accuracy", "mtr", "d_bleu")
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("url", metavar="URL", help="the board's address, or a Space's name such as OWNER/SPACE")
+    parser.add_argument("file", metavar="FILE", help="translations as JSON Lines or text")
+    parser.add_argument("--corpus", default="challenge", help="one of the board's corpora (default: challenge)")
+    parser.add_argument("--name", help="the entry's name (default: the file's)")
+    parser.add_argument("--model", default="")
+    parser.add_argument("--paradigm", default="", choices=("s2s", "ca", "d2d", "other"))
+    parser.add_argument("--training-data", default="", metavar="TEXT")
+    parser.add_argument(
+        "--login", action="store_true", help="send your saved Hugging Face token, which a board on the Hub needs"
+    )
+    parser.add_argument("--no-wait", dest="wait", action="store_false", help="return as soon as it is accepted")
+    parser.add_argument("--json", action="store_true", help="print the entry as one JSON object")
+
+
+def _address(url: str) -> str:
+    """A Space's page on the Hub is not the app itself, which the client finds by the Space's name."""
+    return url.removeprefix("https://huggingface.co/spaces/").rstrip("/")
+
+
+def _token(url: str) -> str:
+    from huggingface_hub import get_token
+
+    parts = urlsplit(url)
+    if parts.scheme == "http" and parts.hostname not in _LOOPBACK:
+        raise InputError(f"{url}: --login would send your token unencrypted; use https")
+    if not (token := get_token()):
+        raise InputError("--login: no Hugging Face token is saved; run `hf auth login` or set HF_TOKEN")
+    return token
+
+
+def _follow(job: "Job") -> dict[str, Any]:
+    told = None
+    while not job.done():
+        if (answers := job.outputs()) and answers[-1]["message"] != told:
+            told = answers[-1]["message"]
+            logger.info("%s", printable(told))
+        time.sleep(0.2)
+    answer: dict[str, Any] = job.result()
+    return answer
+
+
+def _send(options: argparse.Namespace, token: str | None) -> dict[str, Any]:
+    try:
+        from gradio_client import Client, handle_file
+    except ImportError as error:
+        raise InputError("ccs submit needs gradio_client: install ccs-bench with its `space` extra") from error
+
+    # With no token at all, the client would send the saved one to any address.
+    credentials: dict[str, Any] = {"token": token or False, "oauth_token": token}
+    client = Client(_address(options.url), verbose=False, analytics_enabled=False, download_files=False, **credentials)
+    try:
+        path, limit = Path(options.file), client.config.get("max_file_size")
+        if limit and path.stat().st_size > limit:
+            raise InputError(f"{path}: {path.stat().st_size:,} bytes; this board's limit is {limit:,}")
+        details = {key: getattr(options, key) for key in ("corpus", "model", "paradigm", "training_data", "wait")}
+        name = path.stem if options.name is None else options.name
+        return _follow(client.submit(file=handle_file(path), name=name, **details, api_name="/submit"))
+    finally:
+        client.close()
+
+
+def run(options: argparse.Namespace) -> None:
+    read_text(options.file)
+    token = _token(options.url) if options.login else None
+    try:
+        answer = _send(options, token)
+    except CCSError:
+        raise
+    except Exception as error:
+        refused = getattr(error, "title", None) == InputError.__name__
+        raise InputError(str(error)) if refused else ExternalError(f"{options.url}: {first_line(error)}") from error
+    if options.json:
+        print(json_line(answer))
+    elif answer["status"] == "scored":
+        shared.print_tables([Table(_COLUMNS, [[answer[column] for column in _COLUMNS]])], "text")
+    else:
+        print(printable(f"accepted as {answer['id']}; {answer['message']}"))
+    for warning in answer.get("warnings", ()):
+        logger.warning("%s", printable(warning))
+    if options.wait and answer["status"] != "scored":
+        raise ExternalError(f"{options.url}: the submission has no score yet")

@@ -1,0 +1,144 @@
+"""What a checkout puts on the Hub: the dataset, the weights, the metric and the leaderboard."""
+
+import importlib.util
+import subprocess
+import sys
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from ccs.errors import ExternalError, InputError
+from ccs.files import read_text
+from ccs.scoring.checkpoints import SETTINGS, first_line
+
+PARTS = ("dataset", "weights", "metric", "space")
+BUCKET_PATH = "/data"
+
+_WEIGHTS_CARD = """\
+---
+license: cc-by-nc-4.0
+language: [zh, en]
+tags: [ccs-bench, coreference]
+---
+
+# The {name} of ccs-bench
+
+An adapter and a head that the `ccs-bench` package loads, and also ships. `{settings}` names the base model.
+It was trained on model-labelled dialogues, some under a non-commercial licence.
+"""
+
+
+@dataclass(frozen=True)
+class Upload:
+    """`files` maps a path in the repository to a local file or its content. `bucket` is mounted in a new Space."""
+
+    kind: str
+    repository: str
+    files: Mapping[str, Path | bytes]
+    bucket: str | None = None
+
+
+def _files(folder: Path, *patterns: str) -> dict[str, Path | bytes]:
+    """Only what a pattern names is published, so that a stray file is not."""
+    found = sorted({path for pattern in patterns for path in folder.glob(pattern) if path.is_file()})
+    return {path.relative_to(folder).as_posix(): path for path in found}
+
+
+def _card_for(card: str, configs: set[str]) -> bytes:
+    """A config whose files are not there would break the dataset's page."""
+    _, header, body = card.split("---", 2)
+    settings = yaml.safe_load(header)
+    for key in ("configs", "dataset_info"):
+        settings[key] = [config for config in settings[key] if config["config_name"] in configs]
+    return f"---\n{yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)}---{body}".encode()
+
+
+class Checkout:
+    def __init__(self, root: Path, namespace: str) -> None:
+        for needed in ("pyproject.toml", "dataset_script/README.md", "metric_ccs/README.md", "space/app.py"):
+            if not (root / needed).is_file():
+                raise InputError(
+                    f"{root}: has no {needed}; run this in a checkout of ccs-bench, or name one with --root"
+                )
+        self._root, self._namespace = root, namespace
+
+    def dataset(self, upstream_text: bool) -> Upload:
+        folder = self._root / "dataset_script"
+        configs = ["challenge", "risawoz", "crosswoz"] if upstream_text else ["challenge"]
+        for name in configs:
+            if not any(folder.glob(f"data/{name}/*.jsonl")):
+                raise InputError(f"{folder / 'data' / name}: holds no rows; run `python dataset_script/build.py` first")
+        files = _files(folder, "build.py", "labels/*.jsonl", *(f"data/{name}/*.jsonl" for name in configs))
+        files["README.md"] = _card_for(read_text(folder / "README.md"), set(configs))
+        return Upload("dataset", f"{self._namespace}/ccs-bench", files)
+
+    def weights(self) -> list[Upload]:
+        uploads = []
+        for settings in sorted(self._root.glob(f"ccs/weights/*/{SETTINGS}")):
+            name = settings.parent.name
+            card = _WEIGHTS_CARD.format(name=name, settings=SETTINGS).encode()
+            files = {"README.md": card, **_files(settings.parent, "README.md", "*.json", "*.safetensors")}
+            uploads.append(Upload("model", f"{self._namespace}/ccs-{name}", files))
+        return uploads
+
+    def metric(self, wheel: Path) -> Upload:
+        # `evaluate` looks for a module that is named as its repository is.
+        files = _files(self._root / "metric_ccs", "README.md", "*.py")
+        return Upload("space", f"{self._namespace}/metric_ccs", {**files, f"wheels/{wheel.name}": wheel})
+
+    def space(self, wheel: Path) -> Upload:
+        parts = ("leaderboard/**/*." + suffix for suffix in ("py", "html", "css", "js", "tsv"))
+        files = _files(self._root / "space", "README.md", "*.py", *parts, "baselines/*.yaml", "baselines/*/*")
+        files |= {"requirements.txt": self.requirements().encode(), f"wheels/{wheel.name}": wheel}
+        return Upload("space", f"{self._namespace}/ccs-leaderboard", files, f"{self._namespace}/ccs-submissions")
+
+    def requirements(self) -> str:
+        """What ccs-bench needs. The Hub adds Gradio, and ccs-bench itself must never be looked up by name."""
+        project = tomllib.loads(read_text(self._root / "pyproject.toml"))["project"]
+        lines = ["# The dependencies of ccs-bench, which is itself loaded from wheels/.", *project["dependencies"]]
+        return "\n".join(lines) + "\n"
+
+    def build_wheel(self, folder: Path) -> Path:
+        isolation = ["--no-build-isolation"] if importlib.util.find_spec("hatchling") else []
+        command = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", *isolation, "--wheel-dir", str(folder)]
+        built = subprocess.run([*command, str(self._root.resolve())], capture_output=True, text=True, check=False)
+        if built.returncode:
+            raise ExternalError(f"the wheel cannot be built: {' '.join(built.stderr.split())[-300:]}")
+        return next(folder.glob("*.whl"))
+
+
+def publish(upload: Upload) -> str:
+    """One commit, which also removes the files of an earlier release. Returns the repository's address."""
+    from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, Volume
+
+    from ccs._version import __version__
+
+    api, name = HfApi(), upload.repository
+    try:
+        if upload.bucket:
+            api.create_bucket(upload.bucket, private=True, exist_ok=True)
+        url = api.create_repo(
+            name,
+            repo_type=upload.kind,
+            exist_ok=True,
+            space_sdk="gradio" if upload.kind == "space" else None,
+            space_volumes=[Volume(type="bucket", source=upload.bucket, mount_path=BUCKET_PATH)]
+            if upload.bucket
+            else None,
+            space_variables=[{"key": "CCS_SUBMISSIONS_DIR", "value": BUCKET_PATH}] if upload.bucket else None,
+        )
+        # Rows and wheels have their version in their names, so old ones would be read beside the new.
+        outdated = [
+            CommitOperationDelete(path)
+            for path in api.list_repo_files(name, repo_type=upload.kind)
+            if path.startswith(("data/", "labels/", "wheels/")) and path not in upload.files
+        ]
+        additions = [CommitOperationAdd(path, content) for path, content in upload.files.items()]
+        message = f"Publish ccs-bench {__version__}"
+        api.create_commit(name, [*outdated, *additions], commit_message=message, repo_type=upload.kind)
+    except Exception as error:
+        raise ExternalError(f"{name}: cannot be published: {first_line(error)}") from error
+    return str(url)

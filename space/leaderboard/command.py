@@ -1,0 +1,35 @@
+"""What `app.py` and `rescore.py` share: their options, and how they fail."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from ccs.errors import CCSError
+from ccs.tables import printable
+from leaderboard.config import BASELINES, CORPORA
+
+
+def parser_for(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument(
+        "--corpus",
+        nargs="+",
+        default=CORPORA,
+        metavar="NAME|FILE",
+        help=f"built-in corpora or labelled corpus files (default: {' '.join(CORPORA)})",
+    )
+    parser.add_argument("--baselines", type=Path, default=BASELINES, metavar="DIR", help="the folder of baselines.yaml")
+    return parser
+
+
+def exit_status(run: Callable[[], int | None]) -> int:
+    logging.basicConfig(format="ccs: %(message)s")
+    try:
+        return run() or 0
+    except KeyboardInterrupt:
+        return 130
+    except (CCSError, OSError) as error:
+        print(f"ccs: error: {printable(str(error))}", file=sys.stderr)
+        return error.exit_status if isinstance(error, CCSError) else 3

@@ -1,0 +1,31 @@
+"""Who is submitting."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from huggingface_hub import HfApi
+from huggingface_hub.errors import HfHubHTTPError
+
+from ccs.errors import ExternalError, InputError
+from leaderboard.config import on_hub
+from leaderboard.records import Owner
+
+LOCAL = Owner(id="local", name="")
+
+
+def submitter(profile: Mapping[str, Any] | None, token: str | None) -> Owner:
+    """`profile` comes from a cookie that this server signed. A token is only a claim until the Hub confirms it."""
+    if not on_hub():
+        return LOCAL
+    if profile:
+        return Owner(id=profile["sub"], name=profile["preferred_username"])
+    # With no token of the caller's, `whoami` would answer for the Space's own.
+    if not token or not token.strip():
+        raise InputError("submitting needs a Hugging Face login: sign in on the page, or use `ccs submit --login`")
+    try:
+        user = HfApi().whoami(token=token)
+    except Exception as error:
+        if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403):
+            raise InputError("the Hub does not accept this token; log in again") from error
+        raise ExternalError("the Hub could not be asked to verify this login; try again later") from error
+    return Owner(id=user.get("id") or user["name"], name=user["name"])

@@ -1,0 +1,121 @@
+"""The Gradio app. The form is Gradio's; the other pages are templates that `static/space.js` fills."""
+
+import inspect
+from pathlib import Path
+from typing import Any
+
+import gradio as gr
+
+from ccs.analysis.chain_diff.templating import asset
+from ccs.errors import CCSError
+from ccs.files import read_text, split_lines
+from leaderboard.api import Api
+from leaderboard.board import Board
+from leaderboard.config import keeps_submissions, on_hub
+from leaderboard.intake import LONGEST, PARADIGMS
+from leaderboard.views import TRY_CHARACTERS, Views, render
+
+_HERE = Path(__file__).parent
+_VIEWS = ("progress", "standings", "download", "source", "catalogue", "results", "diff", "draft", "attempt")
+_FONTS = ["-apple-system", "Segoe UI", "Roboto", "Helvetica Neue", "Arial", "sans-serif"]
+_DAY = 24 * 3600
+
+
+def _static(*names: str) -> str:
+    return "\n".join(read_text(_HERE / "static" / name) for name in names)
+
+
+def _html(value: str = "", **options: Any) -> gr.HTML:
+    return gr.HTML(value, **{"apply_default_css": False, "js_on_load": None, **options})
+
+
+def _caller(request: gr.Request) -> str:
+    """On the Hub every request comes through a proxy, which appends the address that it saw."""
+    forwarded: str = request.headers.get("x-forwarded-for", "") if on_hub() else ""
+    return forwarded.rpartition(",")[2].strip() or request.client.host
+
+
+def _pages(board: Board, views: Views) -> None:
+    def ask(question: dict[str, Any], request: gr.Request) -> dict[str, Any]:
+        name = question.pop("view", None)
+        if name not in _VIEWS:
+            return {"error": "unknown view"}
+        view = getattr(views, name)
+        if "caller" in inspect.signature(view).parameters:
+            question["caller"] = _caller(request)
+        try:
+            return {"answer": view(**question)}
+        except CCSError as error:
+            return {"error": str(error)}
+
+    published = [line.split("\t") for line in split_lines(read_text(_HERE / "published.tsv"))]
+    _html(
+        render("page.html", corpora=list(board.corpora), published=published, try_characters=TRY_CHARACTERS),
+        js_on_load=str(asset("chain_diff.js")) + _static("try_it.js", "space.js"),
+        server_functions=[ask],
+    )
+
+
+def _form(board: Board, api: Api) -> None:
+    with gr.Row(elem_id="submit"):
+        with gr.Column(min_width=300):
+            _html(render("how_to_submit.html", limits=board.limits, on_hub=on_hub(), open=keeps_submissions()))
+        with gr.Column(min_width=300):
+            if on_hub():
+                gr.LoginButton()
+            file = gr.File(label="Translation file", height=150)
+            name = gr.Textbox(label="System name", max_lines=1, info=f"Up to {LONGEST['name']} characters")
+            with gr.Row():
+                model = gr.Textbox(label="Model", max_lines=1)
+                choices = [("Not stated", ""), *((f"{label} ({key})", key) for key, label in PARADIGMS.items())]
+                paradigm = gr.Dropdown(choices, value="", label="Paradigm", filterable=False)
+            training_data = gr.Textbox(label="Training data", max_lines=1)
+            button = gr.Button("Submit for scoring", variant="primary")
+            receipt = _html(elem_id="receipt")
+    button.click(
+        api.submit_form,
+        [file, name, gr.Textbox(visible=False), model, paradigm, training_data],
+        receipt,
+        # The corpus is the one chosen at the top of the page.
+        js="(file, name, _, ...details) => [file, name, document.body.dataset.corpus, ...details]",
+        api_visibility="private",
+        show_progress="hidden",
+    )
+
+
+def _endpoints(board: Board, api: Api) -> None:
+    """Components of their own, so that a wrong value meets our message and not a dropdown's."""
+    with gr.Column(visible=False):
+        file, name = gr.File(label="file"), gr.Textbox(label="name")
+        corpus = gr.Textbox(next(iter(board.corpora)), label="corpus")
+        details = [gr.Textbox("", label=label) for label in ("model", "paradigm", "training_data")]
+        wait, answer, text, trigger = gr.Checkbox(True, label="wait"), gr.JSON(), gr.Textbox(), gr.Button()
+    trigger.click(api.submit, [file, name, corpus, *details, wait], answer, api_name="submit")
+    trigger.click(api.leaderboard, corpus, answer, api_name="leaderboard")
+    trigger.click(api.source, corpus, text, api_name="source")
+
+
+def launch(board: Board, host: str | None, port: int | None) -> gr.Blocks:
+    """Start serving, and return. Nothing on the page comes from another site."""
+    views = Views(board)
+    api = Api(board, views)
+    with gr.Blocks(title="ccs-bench", analytics_enabled=False, fill_width=True, delete_cache=(3600, _DAY)) as app:
+        _pages(board, views)
+        _form(board, api)
+        _endpoints(board, api)
+    # A handler only waits for the worker, and the intake limits the queue.
+    app.queue(default_concurrency_limit=None, max_size=4 * board.limits.queue + 100)
+    app.launch(
+        server_name=host,
+        server_port=port,
+        share=False,
+        ssr_mode=False,
+        prevent_thread_lock=True,
+        max_file_size=board.limits.upload_bytes,
+        footer_links=["api"],
+        enable_monitoring=False,
+        run_history=False,
+        theme=gr.themes.Base(primary_hue="indigo", neutral_hue="slate", font=_FONTS, font_mono=["monospace"]),
+        head=f"<style>{asset('base.css')}{asset('chain_diff.css')}{_static('space.css')}</style>",
+    )
+    return app

@@ -1,0 +1,51 @@
+"""Ranks that systems share unless they differ significantly.
+
+The test is `ccs compare`'s (two-sided approximate randomisation over dialogues), for all systems in one product.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ccs.scoring.counts import RATIOS
+from ccs.scoring.significance import TRIALS
+from leaderboard.records import Score
+
+ALPHA = 0.05
+
+
+class PairedTests:
+    """All scores are of the same dialogues."""
+
+    def __init__(self, scores: Sequence[Score], metric: str) -> None:
+        ids = sorted(scores[0].dialogues)
+        counts = [
+            [[score.dialogues[key].counts.get(name, 0) for key in ids] for name in RATIOS[metric]] for score in scores
+        ]
+        # [system, numerator or denominator, dialogue]. Sums of whole numbers are exact in float32 up to 2 ** 24.
+        table = np.array(counts, np.float64)
+        self._totals = table.sum(2, keepdims=True)
+        precision = np.float32 if self._totals.max() < 2**24 else np.float64
+        swapped = np.random.default_rng(0).integers(0, 2, (TRIALS, len(ids))).astype(precision)
+        self._handed_over = (table.reshape(-1, len(ids)).astype(precision) @ swapped.T).reshape(len(scores), 2, TRIALS)
+
+    def p_value(self, one: int, other: int) -> float:
+        moved = self._handed_over[other] - self._handed_over[one]
+        first, second = self._totals[one], self._totals[other]
+        with np.errstate(invalid="ignore"):
+            observed = 100 * abs(first[0] / first[1] - second[0] / second[1])
+            shuffled = 100 * abs(np.divide(*(first + moved)) - np.divide(*(second - moved)))
+        return (int(np.sum(~(shuffled < observed - 1e-9))) + 1) / (TRIALS + 1)
+
+
+def shared_ranks(scores: Sequence[Score], metric: str) -> list[int | None]:
+    """Going down the list, a system joins the rank above unless it differs from that rank's best system."""
+    values = {index: value for index, score in enumerate(scores) if (value := score.metrics.get(metric)) is not None}
+    ranks: list[int | None] = [None] * len(scores)
+    tests, leader = PairedTests(scores, metric), None
+    for place, index in enumerate(sorted(values, key=lambda index: -values[index]), 1):
+        if leader is None or tests.p_value(leader, index) < ALPHA:
+            leader, ranks[index] = index, place
+        else:
+            ranks[index] = ranks[leader]
+    return ranks

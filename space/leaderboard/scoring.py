@@ -1,0 +1,77 @@
+"""The scorer in a process of its own: pages stay quick while it works, and its crash is not the board's."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import cache
+from typing import Any, TypeVar
+
+from ccs.corpus.translations import Translations
+from ccs.corpus.types import Dialogue
+from ccs.errors import ExternalError
+from ccs.scoring.scorer import Scorer
+from leaderboard.records import Score
+
+Answer = TypeVar("Answer")
+
+
+def _prepare_child() -> None:
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(0)
+
+    # A killed server cannot stop its child, so the child watches for that.
+    threading.Thread(target=follow_parent, daemon=True).start()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # A score carries its warnings, and the page shows them.
+    logging.getLogger("ccs.scoring.scorer").setLevel(logging.ERROR)
+
+
+@cache
+def _scorer() -> Scorer:
+    return Scorer()
+
+
+def _signature(dialogues: Sequence[Dialogue]) -> str:
+    return _scorer().signature(dialogues)
+
+
+def _score(dialogues: Sequence[Dialogue], texts: Translations) -> Score:
+    return Score.of(_scorer().score(dialogues, texts))
+
+
+class ScoringProcess:
+    """Calls are answered one at a time, in the order they came."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._pool = self._new_pool()
+
+    @staticmethod
+    def _new_pool() -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare_child)
+
+    def _call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
+        pool = self._pool
+        try:
+            return pool.submit(function, *arguments).result()
+        except BrokenProcessPool as error:
+            with self._lock:
+                if self._pool is pool:
+                    self._pool = self._new_pool()
+            raise ExternalError("the scoring process stopped, and has been started again") from error
+
+    def signature(self, dialogues: Sequence[Dialogue]) -> str:
+        return self._call(_signature, dialogues)
+
+    def score(self, dialogues: Sequence[Dialogue], texts: Translations) -> Score:
+        return self._call(_score, dialogues, texts)
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
