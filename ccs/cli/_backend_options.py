@@ -23,7 +23,9 @@ def _not_negative(text: str) -> int:
     return int(text)
 
 
-def add_backend_options(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
+def add_backend_options(
+    parser: argparse.ArgumentParser, *, required: bool = True, journal: str = "OUTPUT.journal"
+) -> None:
     add = parser.add_argument_group("model").add_argument
     add("--model", required=required, help="a Hub name or folder; with --base-url, the endpoint's name for a model")
     add("--temperature", type=float, help="default: 0")
@@ -36,7 +38,7 @@ def add_backend_options(parser: argparse.ArgumentParser, *, required: bool = Tru
         metavar="N",
         help=f"how often an unusable reply is asked for again (default: {DEFAULT_RETRIES})",
     )
-    add("--journal", metavar="FILE", help="where raw replies are kept and resumed from (default: OUTPUT.journal)")
+    add("--journal", metavar="FILE", help=f"where raw replies are kept and resumed from (default: {journal})")
     add = parser.add_argument_group("local model").add_argument
     add("--adapter", help="a PEFT adapter's folder or Hub name")
     add("--device", help="auto (default), cpu, cuda or cuda:N")
@@ -58,12 +60,12 @@ def backend_settings_of(options: argparse.Namespace) -> BackendSettings:
 def client_of(
     options: argparse.Namespace, output: StrPath | None, inputs: Iterable[StrPath | None] = ()
 ) -> Iterator[Client]:
-    """A client whose journal lies beside `output`. What it used is logged at the end, also after a failure."""
+    """Its journal lies beside `output`, or in the cache. What it used is logged at the end, also after a failure."""
     backend, inputs = open_backend(backend_settings_of(options)), list(inputs)
-    path = options.journal or journal_path(output, backend.identity, [str(item) for item in inputs])
+    path = options.journal or journal_path(output, backend.identity)
     check_output(path, inputs)
-    if output is not None and Path(path).resolve() == Path(output).resolve():
-        raise InputError(f"{path}: cannot be both the output and the journal")
+    if Path(path).resolve() in [Path(item).resolve() for item in (output, *inputs) if item is not None]:
+        raise InputError(f"{path}: cannot also be the journal")
     client = Client(backend, Journal(path), options.max_total_tokens)
     with client.journal:
         try:

@@ -27,7 +27,8 @@ _TRIES, _RATE_LIMITED_TRIES = 5, 9
 # Anything shorter is a placeholder such as "EMPTY", and hiding it would damage replies.
 _SHORTEST_SECRET = 8
 _ABOUT_THIS_PROMPT = re.compile(
-    r"context.(?:length|window|size)|too long|input length|maximum model length|content.(?:filter|policy)|data_inspection",
+    r"context.(?:length|window|size)|too long|input length|maximum model length"
+    r"|content.(?:filter|policy)|data_inspection",
     re.I,
 )
 

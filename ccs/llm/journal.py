@@ -56,7 +56,9 @@ class Journal:
             self._file = self.path.open("a+b")
             self._load(self._file)
         except Timeout:
-            raise InputError(f"{self.path}: another run is using it; wait for that one to end") from None
+            raise InputError(
+                f"{self.path}: another run is using it; wait for that one, or use another journal"
+            ) from None
         except OSError as error:
             self.__exit__()
             raise ExternalError(f"{self.path}: cannot be opened: {error.strerror}") from error

@@ -21,13 +21,14 @@ _ADAPTER_CONFIG = "adapter_config.json"
 _SENTENCE_MODEL_TURNS = 3
 
 
-def _fingerprint(location: str | None) -> Any:
-    """Changes when a model is trained again into the same folder."""
-    if location is None or not Path(location).is_dir():
+def fingerprint(location: str | None) -> Any:
+    """Changes when a model is trained again into the same place. A Hub name stands for itself."""
+    if location is None or not (path := Path(location)).exists():
         return location
-    suffixes = (".safetensors", ".bin", "config.json", ".jinja")
-    files = sorted(path for path in Path(location).iterdir() if path.name.endswith(suffixes))
-    return [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files]
+    patterns = ("*.safetensors", "*.bin", "*config.json", "*.jinja", "checkpoints/*.ckpt")
+    files = [path] if path.is_file() else sorted(file for pattern in patterns for file in path.glob(pattern))
+    weights = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    return [str(path.resolve()), *weights]
 
 
 def _pretrained(loader: Any, name: str, **options: Any) -> Any:
@@ -64,7 +65,7 @@ class LocalModel:
         self._base, self._adapter = _base_and_adapter(settings)
         self._settings, self.batch_size = settings, settings.batch_size
         self.name = self._base + (f" + {self._adapter}" if self._adapter else "")
-        files = [self._base, _fingerprint(self._base), _fingerprint(self._adapter)]
+        files = [fingerprint(self._base), fingerprint(self._adapter)]
         self.identity = json.dumps([*files, float(settings.temperature), settings.max_new_tokens])
 
     @classmethod

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ccs.analysis.enrichment import CLOSING, OPENING
 from ccs.corpus.speakers import split_label
 from ccs.corpus.types import Dialogue
 from ccs.errors import InputError
@@ -37,6 +38,10 @@ Never join, split or skip turns. Reply with those lines and nothing else.
 
 {source}""",
 }
+_ABOUT_TAGS = f"""\
+Words between {OPENING} and {CLOSING} are a hint about what the next words, or an unsaid pronoun, refer to. \
+Use the hints, but leave them out of the translation.
+"""
 _COMMON = ("source", "source_language", "target_language")
 _FIELDS = {S2S: (*_COMMON, "speaker"), CA: (*_COMMON, "speaker", "context"), D2D: (*_COMMON, "turns")}
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]+)\}")
@@ -83,7 +88,8 @@ def labelled_lines(labels: Sequence[str], texts: Sequence[str]) -> str:
     return "\n".join(f"{label}: {one_line(text)}" for label, text in zip(labels, texts, strict=True))
 
 
-def _filled(template: str, dialogue: Dialogue, **values: str) -> list[Message]:
+def _filled(template: str | None, paradigm: str, dialogue: Dialogue, **values: str) -> list[Message]:
+    template = template or _ABOUT_TAGS * (OPENING in values["source"]) + TEMPLATES[paradigm]
     values["source_language"], values["target_language"] = map(language_name, dialogue.languages)
     # In one pass, so that braces in the dialogue stay text.
     return user_message(_PLACEHOLDER.sub(lambda match: values[match[1]], template))
@@ -91,7 +97,7 @@ def _filled(template: str, dialogue: Dialogue, **values: str) -> list[Message]:
 
 def dialogue_prompt(dialogue: Dialogue, template: str | None = None) -> list[Message]:
     source = labelled_lines(speaker_labels(dialogue), dialogue.sources)
-    return _filled(template or TEMPLATES[D2D], dialogue, source=source, turns=str(len(dialogue.utterances)))
+    return _filled(template, D2D, dialogue, source=source, turns=str(len(dialogue.utterances)))
 
 
 def turn_prompt(
@@ -101,12 +107,12 @@ def turn_prompt(
     labels, sources = speaker_labels(dialogue), dialogue.sources
     values = {"source": one_line(sources[index]), "speaker": labels[index]}
     if earlier is None:
-        return _filled(template or TEMPLATES[S2S], dialogue, **values)
+        return _filled(template, S2S, dialogue, **values)
     context = "\n".join(
         f"{labels[turn]}: {one_line(sources[turn])}\n=> {one_line(earlier[turn]) or '(not translated)'}"
         for turn in range(max(0, index - CONTEXT_TURNS), index)
     )
-    return _filled(template or TEMPLATES[CA], dialogue, context=context or "(There are none yet.)", **values)
+    return _filled(template, CA, dialogue, context=context or "(There are none yet.)", **values)
 
 
 def training_examples(dialogue: Dialogue, paradigm: str = D2D, template: str | None = None) -> list[Example]:

@@ -1,16 +1,17 @@
 """Translating dialogues in the three paradigms. A model sees speakers and source text, and nothing else."""
 
 import logging
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Any
 
+from ccs.analysis.enrichment import CLOSING, OPENING
 from ccs.corpus.translations import FORMAT_VERSION
 from ccs.corpus.types import Dialogue
 from ccs.errors import InputError
 from ccs.llm.asking import DEFAULT_RETRIES, Answer, Unusable, ask
-from ccs.llm.backends import Backend, Reply, Request, estimate_tokens, user_message
+from ccs.llm.backends import Backend, Message, Reply, Request, estimate_tokens, user_message
 from ccs.llm.client import Client, Task
 from ccs.llm.prompts import (
     CA,
@@ -28,6 +29,8 @@ from ccs.scoring.scorer import Progress
 from ccs.scoring.text import is_untranslated
 
 logger = logging.getLogger(__name__)
+
+_COPIED_HINT = re.compile(f"{OPENING}.*?{CLOSING} ?|{OPENING} ?|{CLOSING} ?")
 
 
 @dataclass(frozen=True)
@@ -110,7 +113,7 @@ class _Job:
             [reply for key in sorted(self._replies) for reply in self._replies[key]],
         )
 
-    def _request(self, prompt: Any, source: str, place: str) -> Request:
+    def _request(self, prompt: list[Message], source: str, place: str) -> Request:
         label = f"{self._dialogue.id}, {place}"
         if self._backend.chat:
             return Request(prompt, _reply_tokens(source), label=label)
@@ -126,7 +129,9 @@ class _Job:
         labels, place = speaker_labels(part), f"utterances {turns[0]} to {turns[-1]}"
 
         def parse(reply: str) -> tuple[str, ...]:
-            texts = (parse_dialogue if self._backend.chat else parse_run_on)(reply, labels, part.sources)
+            texts = (parse_dialogue if self._backend.chat else parse_run_on)(
+                self._without_hints(reply), labels, part.sources
+            )
             # One turn that is only a name may rightly stay as it is.
             if 2 * sum(self._untranslated(text) for text in texts) > len(texts):
                 raise Unusable("it is not in the target language")
@@ -154,6 +159,7 @@ class _Job:
             return
 
         def parse(reply: str) -> str:
+            reply = self._without_hints(reply)
             if not self._backend.chat:
                 return checked_turn(one_line(reply), source)
             text = parse_turn(reply, self._labels[index], self._labels, source, self._language)
@@ -168,6 +174,9 @@ class _Job:
         if answer.value is None:
             self._result.failed_turns.append(index)
         self._result.turns[index] = answer.value or ""
+
+    def _without_hints(self, reply: str) -> str:
+        return _COPIED_HINT.sub("", reply) if any(OPENING in text for text in self._dialogue.sources) else reply
 
     def _untranslated(self, text: str) -> bool:
         return any(map(str.isalpha, text)) and is_untranslated(text, self._language)

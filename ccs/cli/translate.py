@@ -1,0 +1,45 @@
+"""Translate a corpus with a local model or an OpenAI-compatible endpoint.
+
+Run the same command again to resume: replies that were already received are not asked for twice.
+"""
+
+import argparse
+
+from ccs.cli import _options as shared
+from ccs.cli._backend_options import add_backend_options, client_of
+from ccs.files import check_output, write_json_lines
+from ccs.llm.prompts import D2D, PARADIGMS, read_template
+from ccs.llm.translation_run import enriched, translated_rows
+from ccs.llm.translator import TranslationSettings
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    shared.add_corpus_options(parser)
+    parser.add_argument("--output", required=True, metavar="OUT", help="the translations, as JSON Lines")
+    parser.add_argument(
+        "--paradigm",
+        default=D2D,
+        choices=PARADIGMS,
+        help="s2s: each turn alone; ca: with the three turns before; d2d (default): the whole dialogue",
+    )
+    parser.add_argument("--template", metavar="FILE", help="your own prompt, with {source} where the text goes")
+    parser.add_argument(
+        "--segment-turns", type=int, metavar="N", help="turns that d2d sends at once (default: all; 3 for NLLB, Marian)"
+    )
+    parser.add_argument(
+        "--enrich", action="store_true", help="add hints from the source's chains; oracle if the chains are labels"
+    )
+    add_backend_options(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    inputs = [options.corpus, options.template]
+    check_output(options.output, inputs)
+    template = read_template(options.template, options.paradigm) if options.template else None
+    settings = TranslationSettings(options.paradigm, template, options.retries, options.segment_turns)
+    dialogues = shared.corpus_of(options)
+    with client_of(options, options.output, inputs) as client:
+        dialogues = enriched(dialogues) if options.enrich else dialogues
+        with shared.progress_bar(client.backend.name, "part") as progress:
+            rows = translated_rows(dialogues, client, settings, progress)
+        write_json_lines(options.output, rows)

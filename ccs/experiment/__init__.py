@@ -1,0 +1,1 @@
+"""A whole experiment from one recipe: its steps, tables and correlations."""
