@@ -13,9 +13,8 @@ import torch
 from english_chains import load_gecor, load_mudoco
 from generated_edits import EditGenerator
 from labelled_data import DEFAULT_CORPORA, load_labelled
-from loop import LoopOptions, Trainee, adapted_encoder, train
+from loop import LoopOptions, Trainee, adapted_encoder, parse_options, train
 from pair_examples import Pair, all_pairs, balanced_pairs, classification_figures, marks_of, with_spans
-from trl import TrlParser
 
 from ccs.corpus.types import Dialogue
 from ccs.files import write_text
@@ -155,4 +154,4 @@ def main(options: Options) -> None:
 
 
 if __name__ == "__main__":
-    main(*TrlParser(Options).parse_args_and_config())
+    main(parse_options(Options))

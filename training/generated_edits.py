@@ -15,11 +15,11 @@ _CONFUSED = [
     [nouns.split("/") for nouns in group.split()]
     for group in (
         "train bus car/vehicle flight/plane ship/boat truck taxi bike",
-        "hotel restaurant/eatery attraction/spot hospital school park bar museum factory station bank library family home",
+        "hotel restaurant/eatery attraction/spot hospital school park bar museum factory station bank library home",
         "movie/film show/series/drama book/novel song game actor album opera",
         "computer/laptop/notebook phone camera tablet television printer watch fridge",
         "class/course shift team exam meeting job",
-        "mother/mom father/dad sister brother aunt uncle grandma/grandmother grandpa/grandfather son daughter wife husband",
+        "mother/mom father/dad sister brother aunt uncle grandma/grandmother grandpa son daughter wife husband",
         "friend teacher doctor boss colleague/coworker landlord neighbor driver student customer/client nurse",
         "cat dog bird rabbit",
         "city district street village province country island",
@@ -33,7 +33,7 @@ _NOT_NAMES = {"this", "that", "there", "here", "these", "those", "my", "your", "
 _DETERMINER = re.compile(r"(?:the|this|that) ", re.I)
 
 
-def _is_name(mention: Mention) -> bool:
+def is_name(mention: Mention) -> bool:
     words = _DETERMINER.sub("", mention.text, count=1)
     return not lemma(mention) and words[:1].isupper() and words.split()[0].lower() not in _NOT_NAMES
 
@@ -121,7 +121,7 @@ def _entity(site: Site) -> Turn | None:
         options += [[kept + word for word in wrong]] * 2
     if site.source.text.endswith("家") and len(site.source.text) < 4:
         options += [_LITERAL] * 2
-    if site.first and _is_name(site.english):
+    if site.first and is_name(site.english):
         options.append(["it"])
     return site.swap(site.rng.choice(options), "entity")
 
@@ -133,7 +133,7 @@ def _differs(text: str, own: set[str]) -> bool:
 
 
 def _name(site: Site) -> Turn | None:
-    if not _is_name(site.english):
+    if not is_name(site.english):
         return None
     words = site.english.text.split()
     position = site.rng.randrange(words[0].lower() == "the", max(len(words) - 1, 1 + (words[0].lower() == "the")))
@@ -149,7 +149,7 @@ def _name(site: Site) -> Turn | None:
 
 def _omission(site: Site) -> Turn | None:
     case = site.turn.case_of(site.english)
-    needed = case == SUBJECT or (site.first and _is_name(site.english))
+    needed = case == SUBJECT or (site.first and is_name(site.english))
     return site.turn.delete(site.english) if needed and site.english.text.lower() not in ("there", "here") else None
 
 
@@ -160,9 +160,9 @@ def _pronoun(site: Site) -> Turn | None:
 
 
 def _explicit(site: Site) -> Turn | None:
-    if site.source.chain in SPEAKER_CHAINS or (site.first and _is_name(site.english)):
+    if site.source.chain in SPEAKER_CHAINS or (site.first and is_name(site.english)):
         return None
-    names = [item.text for item in site.chain if _is_name(item)]
+    names = [item.text for item in site.chain if is_name(item)]
     things = [
         f"{word} {other}" for noun in site.nouns() for other in _NOUNS[noun][0] for word in ("the", "this", "that")
     ]

@@ -1,5 +1,6 @@
 """What the LoRA training scripts share: options, the adapted encoder, and a resumable loop."""
 
+import argparse
 import random
 import time
 from collections.abc import Callable, Sequence
@@ -8,17 +9,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
+import yaml
 from accelerate import Accelerator
 from accelerate.utils import set_seed
 from peft import LoraConfig, get_peft_model, set_peft_model_state_dict
 from peft.helpers import disable_input_dtype_casting
 from safetensors.torch import load_file
-from transformers import AutoModel
+from transformers import AutoModel, HfArgumentParser
 
 from ccs.files import atomic_path
 from ccs.scoring.checkpoints import ADAPTER, HEAD, save_checkpoint
 
 Batch = TypeVar("Batch")
+Options = TypeVar("Options")
 
 
 @dataclass
@@ -36,13 +39,29 @@ class LoopOptions:
     lora_r: int = 32
     lora_alpha: int = 32
     lora_dropout: float = 0.0
+    dropout: float = field(default=0.0, metadata={"help": "Within the base model."})
     bf16: bool = field(default=False, metadata={"help": "On a CPU this pays only with bfloat16 instructions."})
     seed: int = 0
+
+
+def parse_options(kind: type[Options]) -> Options:
+    """Flags, on top of the YAML recipe that `--config` names."""
+    first = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    first.add_argument("--config", type=Path, help="a YAML recipe; flags override it")
+    recipe = first.parse_known_args()[0].config
+    flags = []
+    for name, value in (yaml.safe_load(recipe.read_bytes()) if recipe else {}).items():
+        flags += [f"--{name}", *map(str, value if isinstance(value, list) else [value])]
+    parser = HfArgumentParser(kind, parents=[first])  # type: ignore[arg-type]
+    options: Options = parser.parse_args_into_dataclasses(flags + first.parse_known_args()[1])[0]
+    return options
 
 
 def adapted_encoder(options: LoopOptions) -> Any:
     """The base model, frozen, with LoRA on every linear layer and trainable segment embeddings."""
     set_seed(options.seed)
+    # cuDNN's attention plans again for every new batch shape.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     base = AutoModel.from_pretrained(
         options.model_name_or_path,
         revision=options.model_revision,
@@ -54,7 +73,7 @@ def adapted_encoder(options: LoopOptions) -> Any:
         base.pooler = None
     for module in base.modules():
         if isinstance(module, torch.nn.Dropout):
-            module.p = 0.0
+            module.p = options.dropout
     if options.gradient_checkpointing:
         base.gradient_checkpointing_enable(gradient_checkpointing_kwargs={"use_reentrant": False})
     has_types = getattr(base.config, "type_vocab_size", 0) > 1

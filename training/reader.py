@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 import torch
 from generated_edits import EditGenerator
 from labelled_data import DEFAULT_CORPORA, Labelled, load_labelled
-from loop import LoopOptions, Trainee, adapted_encoder, train
-from trl import TrlParser
+from loop import LoopOptions, Trainee, adapted_encoder, parse_options, train
+from renaming import Renamer
 
 from ccs.corpus.types import Dialogue, Span
 from ccs.scoring.padding import hidden_states, length_batches
@@ -25,6 +25,7 @@ from ccs.scoring.views import View, ViewBuilder
 class Options(LoopOptions):
     corpora: list[str] = field(default_factory=lambda: list(DEFAULT_CORPORA))
     generated_edits: int = field(default=8, metadata={"help": "New rule-made edits for each dialogue and epoch."})
+    renamed_share: float = field(default=0.5, metadata={"help": "Dialogues whose names are exchanged in an epoch."})
     batch_tokens: int = 1024
 
 
@@ -124,7 +125,8 @@ class Reader(Trainee):
         found = {
             kind: f"{flagged[classes == number].float().mean():.0%}" for number, kind in enumerate(CLASSES) if number
         }
-        return f"exact spans {(right.exp() > 0.5).float().mean():.1%}, errors found at 3% false alarms {flagged[classes > 0].float().mean():.1%} {found}"
+        exact, recall = (right.exp() > 0.5).float().mean(), flagged[classes > 0].float().mean()
+        return f"exact spans {exact:.1%}, errors found at 3% false alarms {recall:.1%} {found}"
 
 
 def main(options: Options) -> None:
@@ -132,12 +134,16 @@ def main(options: Options) -> None:
     data = load_labelled(options.corpora)
     written = written_examples(builder, data)
     held_out = batched(written_examples(builder, load_labelled(options.corpora, held_out=True)), 2048)
-    generator = EditGenerator(data.references)
+    generator, renamer = EditGenerator(data.references), Renamer(data.references)
 
     def epoch(rng: random.Random) -> list[list[Example]]:
         # Long turns without an error are mostly lists of names: costly, and they teach little.
         examples = [item for item in written if any(item.classes) or rng.random() < 70 / len(item.view.ids)]
         for dialogue in data.references:
+            if rng.random() < options.renamed_share:
+                dialogue, changed = renamer.rename(dialogue, rng)
+                renamed = examples_of(builder, dialogue, changed)
+                examples += [item for item in renamed if rng.random() < 45 / len(item.view.ids)]
             for edit in generator.generate(dialogue, options.generated_edits, rng):
                 made = examples_of(builder, edit.apply(dialogue), {edit.utterance})
                 examples += [item for item in made if rng.random() < 60 / len(item.view.ids)]
@@ -154,4 +160,4 @@ def main(options: Options) -> None:
 
 
 if __name__ == "__main__":
-    main(*TrlParser(Options).parse_args_and_config())
+    main(parse_options(Options))

@@ -26,8 +26,8 @@ _VERBS += [
 ]
 _VERBS += [
     (verb, f"{verb}s", verb)
-    for verb in "want need recommend suggest like think hope leave arrive depart take cost get open know live look say come "
-    "work sound seem start offer serve run charge support prefer plan love feel make".split()
+    for verb in "want need recommend suggest like think hope leave arrive depart take cost get open know live look "
+    "say come work sound seem start offer serve run charge support prefer plan love feel make".split()
 ]
 _AGREEMENT = {form: forms for forms in reversed(_VERBS) for form in forms}
 _AUXILIARY = r"am|is|are|was|were|do|does|did|can|could|will|would|shall|should|may"

@@ -58,7 +58,7 @@ def scorer_of(options: argparse.Namespace) -> Scorer:
 
 
 def read_systems(files: Sequence[str], dialogues: Sequence[Dialogue]) -> list[System]:
-    """Every file is checked before any is scored. A system is named by its file's stem, or by its path if stems collide."""
+    """Check every file before any is scored. A system's name is its file's stem, or its path if stems collide."""
     stems = [Path(file).stem for file in files]
     systems = []
     for number, (file, stem) in enumerate(zip(files, stems, strict=True)):

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         choices=("jsonl", "text", "plain"),
-        help="text has speaker labels and blank lines between dialogues, plain has neither (default: text for .txt, else jsonl)",
+        help="text has speaker labels and blank lines, plain has neither (default: text for .txt, else jsonl)",
     )
 
 

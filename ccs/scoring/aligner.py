@@ -40,7 +40,10 @@ class WordAligner:
         """(source word, target word) links for each pair of word lists."""
         links = []
         for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-            sides = self._embed([side for pair in pairs[start : start + _PAIRS_AT_ONCE] for side in pair])
+            sentences = [tuple(side) for pair in pairs[start : start + _PAIRS_AT_ONCE] for side in pair]
+            distinct = list(dict.fromkeys(sentences))
+            embedded = dict(zip(distinct, self._embed(distinct), strict=True))
+            sides = [embedded[sentence] for sentence in sentences]
             for (source, source_word), (target, target_word) in zip(sides[::2], sides[1::2], strict=True):
                 similarity = source @ target.T
                 linked = (similarity.softmax(1) > THRESHOLD) & (similarity.softmax(0) > THRESHOLD)

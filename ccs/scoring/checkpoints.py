@@ -56,7 +56,7 @@ class Checkpoint:
             raise ExternalError(f"{folder / SETTINGS}: damaged: {error}") from error
         if settings.get("format_version") != FORMAT_VERSION:
             raise InputError(
-                f"{location}: checkpoint format {settings.get('format_version')} is not {FORMAT_VERSION}; upgrade ccs-bench"
+                f"{location}: format {settings.get('format_version')} is not {FORMAT_VERSION}; upgrade ccs-bench"
             )
         if settings.get("kind") != kind:
             raise InputError(f"{location}: holds a {settings.get('kind')} model, where a {kind} model is needed")

@@ -6,11 +6,15 @@ from typing import Any, Protocol
 
 import torch
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from ccs.errors import ExternalError
 from ccs.scoring.checkpoints import Checkpoint, first_line, model_file
 from ccs.scoring.padding import Ids, hidden_states, length_batches
 from ccs.scoring.settings import Runtime
+
+# All but cuDNN's, which plans again for every new batch shape.
+_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Encoder(Protocol):
@@ -58,7 +62,7 @@ class TorchEncoder:
 
     def encode(self, ids: Ids, types: Ids) -> Iterator[tuple[list[int], Tensor]]:
         for rows in length_batches([len(row) for row in ids], self._batch_tokens):
-            with torch.inference_mode():
+            with torch.inference_mode(), sdpa_kernel(_KERNELS):
                 hidden = hidden_states(self._model, [ids[row] for row in rows], [types[row] for row in rows])
             yield rows, hidden
 

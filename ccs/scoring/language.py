@@ -23,7 +23,8 @@ def output_warnings(dialogues: Sequence[Dialogue], translations: Sequence[Sequen
         warnings.append(f"{empty} of {len(turns)} translations are empty; their mentions count as untranslated")
     if foreign:
         warnings.append(
-            f"{foreign} of {len(turns)} translations are not in the target language ({language}); their mentions count as untranslated"
+            f"{foreign} of {len(turns)} translations are not in the target language ({language}); "
+            "their mentions count as untranslated"
         )
     words = [word for turn in set(turns) for word in split_words(turn).words if word.isalpha()]
     if (

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from ccs.corpus.types import Dialogue
@@ -25,6 +25,16 @@ class Observation:
 
     projected: list[Projected]
     odds: Odds
+
+
+def judged(judge: Judge | None, dialogue: Dialogue, texts: Sequence[str], seen: Observation) -> DialogueResult:
+    """Without a judge, this is the paper's recipe: the classifier alone decides."""
+    if judge:
+        results = judge.verdicts(dialogue, texts, seen.projected, seen.odds)
+        corefer = judge.corefer(dialogue, results, seen.odds)
+    else:
+        results, corefer = plain_verdicts(dialogue, seen.projected, seen.odds), seen.odds > 0
+    return DialogueResult(tuple(results), count(dialogue, results, corefer.tolist()))
 
 
 def _aligner_digest(model: str) -> str:
@@ -84,14 +94,7 @@ class Models:
         odds = self._classifier.log_odds(dialogues, translated, [[found.span for found in row] for row in projected])
         return list(map(Observation, projected, odds))
 
-    def decide(self, dialogue: Dialogue, texts: Sequence[str], seen: Observation) -> DialogueResult:
-        if isinstance(self._projector_source, Checkpoint):
-            judge = Judge.of(self._projector_source.settings)
-            results = judge.verdicts(dialogue, texts, seen.projected, seen.odds)
-            corefer = judge.corefer(dialogue, results, seen.odds)
-        else:
-            results, corefer = plain_verdicts(dialogue, seen.projected, seen.odds), seen.odds > 0
-        return DialogueResult(tuple(results), count(dialogue, results, corefer.tolist()))
-
     def score(self, dialogues: Sequence[Dialogue], translations: Sequence[Sequence[str]]) -> list[DialogueResult]:
-        return list(map(self.decide, dialogues, translations, self.observe(dialogues, translations)))
+        source = self._projector_source
+        judge = Judge.of(source.settings) if isinstance(source, Checkpoint) else None
+        return list(map(partial(judged, judge), dialogues, translations, self.observe(dialogues, translations)))

@@ -27,7 +27,7 @@ def _agree(one: frozenset[str], other: frozenset[str]) -> bool:
 
 
 def name_disagreement(dialogue: Dialogue, texts: Sequence[str], spans: Sequence[Span | None]) -> list[float]:
-    """For each mention, the share of the other renderings of its source name that differ. A tie blames the later one more."""
+    """For each mention, the share of its name's other renderings that differ. A tie blames the later one more."""
     shares = [0.0] * len(spans)
     for members in chains_of(dialogue.mentions).values():
         names = []

@@ -77,9 +77,25 @@ class PairHead(nn.Module):
         self.earlier = nn.Linear(width, width)
         self.later = nn.Linear(width, width, bias=False)
         self.output = nn.Linear(width, 2)
+        self._start_as_similarity(width)
+
+    @torch.no_grad()
+    def _start_as_similarity(self, width: int) -> None:
+        """From random weights, a head on a concatenation is slow to discover "the two are alike".
+
+        tanh(x + 1) - tanh(x - 1) peaks at 0, so units in pairs on x = R(a - b) start out measuring just that.
+        """
+        sign = torch.tensor([1.0, -1.0]).repeat(width)[:width]
+        shared = torch.randn(width, width).repeat_interleave(2, 0)[:width] * 1.3 / width**0.5
+        self.earlier.weight.copy_(shared)
+        self.later.weight.copy_(-shared)
+        self.earlier.bias.copy_(sign)
+        self.output.weight.copy_(torch.stack([-sign, sign]) * 8 / width)
+        self.output.bias.copy_(torch.tensor([5.0, -5.0]))
 
     def forward(self, mentions: Tensor, pairs: Tensor) -> Tensor:
         """The log odds that each (earlier, later) pair of rows corefers."""
+        mentions = nn.functional.layer_norm(mentions, mentions.shape[1:])
         earlier, later = self.earlier(mentions), self.later(mentions)
         logits = torch.cat(
             [self.output((earlier[part[:, 0]] + later[part[:, 1]]).tanh()) for part in pairs.split(4096)]

@@ -15,7 +15,7 @@ MBERT = "google-bert/bert-base-multilingual-cased"
 
 @dataclass(frozen=True, slots=True)
 class Projected:
-    """`absent` is the probability of no rendering; `classes`, from a reader only, that of "correct" and of each error."""
+    """`absent` is the probability of no rendering. Only a reader gives `classes`: "correct" and each error."""
 
     span: Span | None = None
     absent: float = 1.0

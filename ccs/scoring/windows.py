@@ -1,5 +1,7 @@
 """Overlapping windows, so that text longer than a model's input is covered and never cut."""
 
+from itertools import pairwise
+
 from ccs.corpus.types import Span
 
 
@@ -12,5 +14,5 @@ def windows(length: int, size: int) -> list[Span]:
 
 def owned_ranges(spans: list[Span], *, causal: bool = False) -> list[Span]:
     """For each window, the positions that it sees best: its middle, or its end for a causal model."""
-    cuts = [left[1] if causal else (left[1] + right[0]) // 2 for left, right in zip(spans, spans[1:], strict=False)]
+    cuts = [left[1] if causal else (left[1] + right[0]) // 2 for left, right in pairwise(spans)]
     return list(zip([0, *cuts], [*cuts, spans[-1][1]], strict=True))

@@ -1,6 +1,6 @@
 # The shipped classifier's first stage, on labelled spans. classifier-projected.yaml finishes it.
-model_name_or_path: sentence-transformers/all-MiniLM-L6-v2
-model_revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
+model_name_or_path: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+model_revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
 output_dir: runs/classifier
 corpora: [risawoz, crosswoz, challenge, extra]
 spans: labels

@@ -1,0 +1,128 @@
+"""Fit the verdicts' weights and thresholds on held-out dialogues, and write them into a reader's settings.
+
+python training/calibrate.py runs/reader runs/classifier-projected
+"""
+
+import argparse
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from labelled_data import DEFAULT_CORPORA, load_labelled
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from ccs.analysis.validity import Tally, tally_edits, tally_machine, tally_references
+from ccs.corpus.edits import Edit
+from ccs.corpus.translations import references_of
+from ccs.corpus.types import Dialogue
+from ccs.files import write_text
+from ccs.scoring.checkpoints import SETTINGS
+from ccs.scoring.models import Models, Observation, judged
+from ccs.scoring.results import DialogueResult
+from ccs.scoring.settings import Settings
+from ccs.scoring.verdicts import Judge, evidence
+
+FALSE_ALARMS = 0.03
+PAIR_FLOORS = (0.0, -2.0, -4.0, -6.0, -8.0, -10.0)
+HARMLESS_KEPT = 93.0
+_CHUNK = 200
+
+Seen = list[tuple[Dialogue, Observation]]
+
+
+@dataclass
+class HeldOut:
+    """The models' raw output on references, real MT and each edit."""
+
+    references: Seen
+    machine: Seen
+    edited: Seen
+    edits: list[Edit]
+
+    def tally(self, judge: Judge) -> Tally:
+        def results(seen: Seen) -> tuple[list[Dialogue], list[DialogueResult]]:
+            return [item for item, _ in seen], [
+                judged(judge, item, item.references or (), found) for item, found in seen
+            ]
+
+        references = results(self.references)
+        edits = tally_edits(*references, self.edits, lambda _: results(self.edited)[1])
+        return tally_references(*references) + tally_machine(*results(self.machine)) + edits
+
+
+def observe(models: Models, corpora: Sequence[str]) -> HeldOut:
+    def seen(dialogues: list[Dialogue]) -> Seen:
+        chunks = [dialogues[start : start + _CHUNK] for start in range(0, len(dialogues), _CHUNK)]
+        return [
+            both for chunk in chunks for both in zip(chunk, models.observe(chunk, references_of(chunk)), strict=True)
+        ]
+
+    data = load_labelled(corpora, held_out=True)
+    edits = [(edit, dialogue) for dialogue in data.references for edit in data.edits.get(dialogue.id, [])]
+    edited = seen([edit.apply(dialogue) for edit, dialogue in edits])
+    return HeldOut(seen(data.references), seen(data.machine), edited, [edit for edit, _ in edits])
+
+
+def _rows(seen: Seen, turns: Sequence[int] | None = None) -> list[tuple[dict[str, float], bool]]:
+    return [
+        (features, bool(mention.error))
+        for number, (dialogue, found) in enumerate(seen)
+        for mention, features in zip(
+            dialogue.mentions, evidence(dialogue, dialogue.references or (), found.projected, found.odds), strict=True
+        )
+        if turns is None or mention.utterance == turns[number]
+    ]
+
+
+def fit_weights(held_out: HeldOut) -> dict[str, float]:
+    """Logistic regression, then moved so that `FALSE_ALARMS` of the references' correct mentions are flagged."""
+    references = _rows(held_out.references)
+    rows = references + _rows(held_out.machine) + _rows(held_out.edited, [edit.utterance for edit in held_out.edits])
+    names = sorted({name for features, _ in rows for name in features})
+    inputs = np.array([[features.get(name, 0.0) for name in names] for features, _ in rows])
+    wrong = np.array([error for _, error in rows])
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = inputs @ weights
+        return np.sum(np.logaddexp(0, odds) - wrong * odds) + weights @ weights / 4, inputs.T @ (
+            expit(odds) - wrong
+        ) + weights / 2
+
+    weights = minimize(loss, np.zeros(len(names)), jac=True).x
+    correct = (inputs @ weights)[: len(references)][~wrong[: len(references)]]
+    threshold = np.quantile(correct, 1 - FALSE_ALARMS)
+    return {
+        name: round(float(weight - threshold * (name in ("said", "unsaid"))), 3)
+        for name, weight in zip(names, weights, strict=True)
+    }
+
+
+def calibrate(held_out: HeldOut) -> tuple[Judge, Tally]:
+    """The classifier keeps as much say over pairs as it can without harmless rewrites lowering CCS."""
+    weights = fit_weights(held_out)
+    for floor in PAIR_FLOORS:
+        judge = Judge(weights, floor)
+        tally = held_out.tally(judge)
+        if (tally.share("harmless_kept") or 0) >= HARMLESS_KEPT:
+            break
+    return judge, tally
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("reader")
+    parser.add_argument("classifier")
+    parser.add_argument("--corpora", nargs="+", default=DEFAULT_CORPORA)
+    options = parser.parse_args()
+    judge, tally = calibrate(observe(Models(Settings(options.reader, options.classifier)), options.corpora))
+    path = Path(options.reader, SETTINGS)
+    settings = json.loads(path.read_bytes()) | {"verdict_weights": judge.weights, "pair_floor": judge.pair_floor}
+    write_text(path, json.dumps(settings, indent=2) + "\n")
+    print(json.dumps({name: tally.share(name) for name in [*sorted(tally.cases), "mt_f1"]}, indent=2))
+
+
+if __name__ == "__main__":
+    main()
