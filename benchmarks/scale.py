@@ -1,0 +1,72 @@
+"""Time and memory against the number of dialogues and against a dialogue's length.
+
+python benchmarks/scale.py [--sizes 300 3000] [--turns 20 200]
+"""
+
+import argparse
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import count, islice
+from pathlib import Path
+
+from processes import Run, timed_ccs
+
+from ccs import load_corpus
+from ccs.corpus.loading import write_corpus
+from ccs.corpus.types import Dialogue
+from ccs.tables import Table
+
+
+def distinct(dialogues: Sequence[Dialogue]) -> Iterator[Dialogue]:
+    """Endless copies. Every turn of each ends in its copy's number, so no work is shared between copies."""
+    for copy in count():
+        for dialogue in dialogues:
+            turns = tuple(replace(turn, reference=f"{turn.reference} {copy}") for turn in dialogue.utterances)
+            yield replace(dialogue, id=f"{dialogue.id}-{copy}", utterances=turns)
+
+
+def joined(dialogues: Sequence[Dialogue], turns: int) -> Dialogue:
+    """One long conversation between the same two speakers."""
+    whole = Dialogue("long", ())
+    for dialogue in dialogues:
+        offset = len(whole.utterances)
+        mentions = tuple(
+            replace(
+                item,
+                utterance=item.utterance + offset,
+                chain=item.chain if item.chain in "US" else f"{dialogue.id}/{item.chain}",
+            )
+            for item in dialogue.mentions
+            if item.utterance + offset < turns
+        )
+        whole = replace(
+            whole, utterances=(whole.utterances + dialogue.utterances)[:turns], mentions=whole.mentions + mentions
+        )
+    return whole
+
+
+def score(dialogues: Iterator[Dialogue]) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        write_corpus(Path(folder, "corpus.jsonl"), dialogues)
+        return timed_ccs("score", "reference", "--corpus", Path(folder, "corpus.jsonl"), "--no-cache")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpus", default="risawoz")
+    parser.add_argument("--sizes", type=int, nargs="*", default=[300, 3000])
+    parser.add_argument("--turns", type=int, nargs="*", default=[20, 200])
+    options = parser.parse_args()
+    dialogues = load_corpus(options.corpus, "test")
+    runs = {f"{size:,} dialogues": score(islice(distinct(dialogues), size)) for size in options.sizes}
+    runs |= {f"1 dialogue of {turns} turns": score(iter([joined(dialogues, turns)])) for turns in options.turns}
+    print(
+        Table(["input", "seconds", "GB"], [[name, run.seconds, run.gigabytes] for name, run in runs.items()]).render(
+            "markdown"
+        )
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,91 @@
+"""Whole scoring against awesome-align's alignment alone, as whole processes; and what int8 does to the scores.
+
+python benchmarks/speed.py [--corpus risawoz] [--dialogues 100]
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from processes import timed, timed_ccs
+
+from ccs import load_corpus
+from ccs.corpus.loading import write_corpus
+from ccs.corpus.translations import references_of, write_translations
+from ccs.corpus.types import Dialogue
+from ccs.scoring.counts import RATIOS
+from ccs.scoring.segmentation import cased_words, restored_words
+from ccs.tables import Table
+
+
+def peer_command(folder: Path, dialogues: list[Dialogue]) -> list[str]:
+    """Prepared in a child: a process's peak memory starts from that of its parent, which must stay small."""
+    pairs = [
+        (
+            restored_words(
+                turn.source, dict(enumerate(item for item in dialogue.mentions if item.utterance == number)), "zh"
+            )[0],
+            cased_words(turn.reference or "")[0],
+        )
+        for dialogue in dialogues
+        for number, turn in enumerate(dialogue.utterances)
+    ]
+    code = "import json, pathlib, sys, peer; folder = pathlib.Path(sys.argv[1]); "
+    code += "print(json.dumps(peer.prepare(folder, json.load(sys.stdin))))"
+    done = subprocess.run(
+        [sys.executable, "-c", code, folder],
+        input=json.dumps(pairs),
+        text=True,
+        stdout=subprocess.PIPE,
+        cwd=Path(__file__).parent,
+        check=True,
+    )
+    command: list[str] = json.loads(done.stdout)
+    return command
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpus", default="risawoz")
+    parser.add_argument("--dialogues", type=int, default=100)
+    options = parser.parse_args()
+    everything = load_corpus(options.corpus, "test")
+    dialogues = everything[:: max(len(everything) // options.dialogues, 1)][: options.dialogues]
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        os.environ["CCS_CACHE_DIR"] = str(folder / "cache")
+        corpus, system, changed = folder / "corpus.jsonl", folder / "system.jsonl", folder / "changed.jsonl"
+        texts = references_of(dialogues)
+        write_corpus(corpus, dialogues)
+        write_translations(system, dialogues, texts)
+        write_translations(changed, dialogues, [("Well, hello.", *texts[0][1:]), *texts[1:]])
+        runs = {
+            "awesome-align, alignment only": timed(peer_command(folder, dialogues)),
+            "ccs score --no-cache": timed_ccs("score", system, "--corpus", corpus, "--json", "--no-cache"),
+            "ccs score --no-cache --precision fp32": timed_ccs(
+                "score", system, "--corpus", corpus, "--json", "--no-cache", "--precision", "fp32"
+            ),
+            "ccs score, filling the cache": timed_ccs("score", system, "--corpus", corpus),
+            "ccs score, one dialogue changed": timed_ccs("score", changed, "--corpus", corpus),
+            "ccs score, an input error": timed_ccs("score", corpus, "--corpus", corpus, status=2),
+            "ccs --help": timed_ccs("--help"),
+        }
+    peer, fast, exact, *_ = runs.values()
+    print(
+        Table(["command", "seconds", "GB"], [[name, run.seconds, run.gigabytes] for name, run in runs.items()]).render(
+            "markdown"
+        )
+    )
+    moved = max(abs(json.loads(fast.output)[metric] - json.loads(exact.output)[metric]) for metric in RATIOS)
+    print(
+        f"\n{len(dialogues)} dialogues: {peer.seconds / fast.seconds:.1f} times as fast; "
+        f"int8 moves a score by {moved:.2f} at most"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+from ccs.ccs import CCS  # noqa: F401
