@@ -62,7 +62,9 @@ class Server:
 def chromium() -> Iterator[Browser]:
     """The system's Chromium, or else Playwright's own."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium") or shutil.which("chromium-browser"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium") or shutil.which("chromium-browser")
+        )
         yield browser
         browser.close()
 
@@ -70,5 +72,7 @@ def chromium() -> Iterator[Browser]:
 def new_page(browser: Browser, width: int = 1360, height: int = 900, **options: Any) -> Page:
     """A page that can reach nothing but this machine's loopback."""
     page = browser.new_page(viewport={"width": width, "height": height}, **options)
-    page.route(lambda url: url.startswith("http") and not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
+    page.route(
+        lambda url: url.startswith("http") and not url.startswith("http://127.0.0.1:"), lambda route: route.abort()
+    )
     return page

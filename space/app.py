@@ -22,20 +22,24 @@ def use_bundled_wheel() -> None:
 
 def serve() -> None:
     # The scoring process imports this file again, and must not pay for Gradio.
-    from ccs.errors import InputError
     from leaderboard.command import parser_for
-    from leaderboard.config import Limits, on_hub, submissions_dir
+    from leaderboard.config import DEVICE, Limits, on_hub, submissions_dir
+
+    from ccs.errors import InputError
 
     parser = parser_for(__doc__)
     parser.add_argument("--host", default="0.0.0.0" if on_hub() else "127.0.0.1", help="default: loopback")
     parser.add_argument("--port", type=int, help="default: $GRADIO_SERVER_PORT, or the first free one from 7860")
+    parser.add_argument("--device", default=DEVICE, help="cpu (default), auto, cuda or cuda:N")
     options = parser.parse_args()
     if not importlib.util.find_spec("gradio"):
         raise InputError("the leaderboard needs Gradio: install ccs-bench with its `space` extra")
 
     from leaderboard.board import Board
+    from leaderboard.scoring import ScoringProcess
 
-    board = Board(options.corpus, submissions_dir(), options.baselines, Limits.from_environment())
+    scorer = ScoringProcess(options.device, options.precision)
+    board = Board(options.corpus, submissions_dir(), options.baselines, Limits.from_environment(), scorer)
     board.start()
     try:
         from leaderboard.page import launch

@@ -1,6 +1,7 @@
 """Score again every baseline and submission whose signature is not today's.
 
 Baselines' scores are written beside their translations, to be shipped. A running board picks up the submissions'.
+Like the board, it scores on the CPU unless --device is given.
 """
 
 import argparse
@@ -9,6 +10,13 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+
+from leaderboard.baselines import Baseline, read_baselines
+from leaderboard.command import exit_status, parser_for
+from leaderboard.config import DEVICE, submissions_dir
+from leaderboard.corpora import Corpora
+from leaderboard.records import Added, Entry, Score
+from leaderboard.store import Store
 
 from ccs.cli._backend_options import add_backend_options, client_of
 from ccs.cli._options import progress_bar
@@ -19,12 +27,6 @@ from ccs.llm.judge import judge
 from ccs.scoring.comet import DEFAULT_MODEL, DocumentComet
 from ccs.scoring.scorer import Scorer
 from ccs.tables import Cell, Table
-from leaderboard.baselines import Baseline, read_baselines
-from leaderboard.command import exit_status, parser_for
-from leaderboard.config import submissions_dir
-from leaderboard.corpora import Corpora
-from leaderboard.records import Added, Entry, Score
-from leaderboard.store import Store
 
 logger = logging.getLogger(__name__)
 
@@ -63,7 +65,7 @@ def _measures(options: argparse.Namespace, stack: ExitStack) -> dict[str, Measur
 class Rescoring:
     def __init__(self, options: argparse.Namespace, store: Store, measures: dict[str, Measure]) -> None:
         self._store, self._measures, self._force = store, measures, options.force
-        self._scorer = Scorer(device=options.device or "auto", cache=not options.force)
+        self._scorer = Scorer(device=options.device or DEVICE, precision=options.precision, cache=not options.force)
 
     def _save(self, path: Path, entry: Entry, **changes: object) -> Entry:
         self._store.update(path, **changes)

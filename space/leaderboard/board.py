@@ -9,6 +9,7 @@ from leaderboard.baselines import read_baselines
 from leaderboard.config import Limits
 from leaderboard.corpora import Corpora, Corpus
 from leaderboard.intake import Intake
+from leaderboard.records import name_key
 from leaderboard.scoring import ScoringProcess
 from leaderboard.standings import Group, Row, standings
 from leaderboard.store import Store
@@ -18,12 +19,19 @@ _RETRY_SECONDS = 60
 
 
 class Board:
-    def __init__(self, corpora: Sequence[str], submissions: Path, baselines: Path, limits: Limits) -> None:
+    def __init__(
+        self,
+        corpora: Sequence[str],
+        submissions: Path,
+        baselines: Path,
+        limits: Limits,
+        scorer: ScoringProcess | None = None,
+    ) -> None:
         self.limits = limits
         self.corpora = Corpora(corpora)
         self.store = Store(submissions, read_baselines(baselines))
         self.intake = Intake(self.store, self.corpora, limits)
-        self.scorer = ScoringProcess()
+        self.scorer = scorer or ScoringProcess()
         self.worker = Worker(self.store, self.corpora, self.scorer)
         self._standings: dict[str, tuple[object, list[Group]]] = {}
         self._ranking, self._stopped = threading.Lock(), threading.Event()
@@ -60,6 +68,6 @@ class Board:
 
     def row(self, corpus: str, name: str) -> Row:
         for row in self.rows(corpus):
-            if row.entry.name == name:
+            if name_key(row.entry.name) == name_key(name):
                 return row
         raise InputError(f"{corpus} has no scored system named {name!r:.90}")

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ccs.errors import CCSError
+from ccs.scoring.settings import PRECISIONS
 from ccs.tables import printable
 from leaderboard.config import BASELINES, CORPORA
 
@@ -21,6 +22,7 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
         help=f"built-in corpora or labelled corpus files (default: {' '.join(CORPORA)})",
     )
     parser.add_argument("--baselines", type=Path, default=BASELINES, metavar="DIR", help="the folder of baselines.yaml")
+    parser.add_argument("--precision", default="auto", choices=PRECISIONS, help="auto is int8 on a CPU, fp16 on a GPU")
     return parser
 
 

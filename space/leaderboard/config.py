@@ -8,6 +8,8 @@ from ccs.errors import InputError
 
 BASELINES = Path(__file__).parents[1] / "baselines"
 CORPORA = ("challenge", "risawoz", "crosswoz")
+# A GPU scores in another precision, hence under another signature than the shipped baselines'.
+DEVICE = "cpu"
 
 
 def on_hub() -> bool:

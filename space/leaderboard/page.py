@@ -12,7 +12,7 @@ from ccs.files import read_text, split_lines
 from leaderboard.api import Api
 from leaderboard.board import Board
 from leaderboard.config import keeps_submissions, on_hub
-from leaderboard.intake import LONGEST, PARADIGMS
+from leaderboard.intake import PARADIGMS
 from leaderboard.views import TRY_CHARACTERS, Views, render
 
 _HERE = Path(__file__).parent
@@ -27,6 +27,17 @@ def _static(*names: str) -> str:
 
 def _html(value: str = "", **options: Any) -> gr.HTML:
     return gr.HTML(value, **{"apply_default_css": False, "js_on_load": None, **options})
+
+
+def _theme() -> gr.themes.Base:
+    """Gradio's form, in the colours of `base.css`."""
+    return gr.themes.Base(neutral_hue="slate", radius_size="lg", font=_FONTS, font_mono=["monospace"]).set(
+        block_radius="10px",
+        block_background_fill_dark="#161b24",
+        input_background_fill_dark="#0e1117",
+        button_primary_background_fill="#2f55c8",
+        button_primary_background_fill_dark="#2f55c8",
+    )
 
 
 def _caller(request: gr.Request) -> str:
@@ -57,6 +68,7 @@ def _pages(board: Board, views: Views) -> None:
 
 
 def _form(board: Board, api: Api) -> None:
+    paradigms = [("Not stated", ""), *((label, key) for key, label in PARADIGMS.items())]
     with gr.Row(elem_id="submit"):
         with gr.Column(min_width=300):
             _html(render("how_to_submit.html", limits=board.limits, on_hub=on_hub(), open=keeps_submissions()))
@@ -64,12 +76,11 @@ def _form(board: Board, api: Api) -> None:
             if on_hub():
                 gr.LoginButton()
             file = gr.File(label="Translation file", height=150)
-            name = gr.Textbox(label="System name", max_lines=1, info=f"Up to {LONGEST['name']} characters")
             with gr.Row():
-                model = gr.Textbox(label="Model", max_lines=1)
-                choices = [("Not stated", ""), *((f"{label} ({key})", key) for key, label in PARADIGMS.items())]
-                paradigm = gr.Dropdown(choices, value="", label="Paradigm", filterable=False)
-            training_data = gr.Textbox(label="Training data", max_lines=1)
+                name = gr.Textbox(label="System name", max_lines=1, min_width=260)
+                model = gr.Textbox(label="Model", max_lines=1, min_width=260)
+                paradigm = gr.Dropdown(paradigms, value="", label="Paradigm", filterable=False, min_width=260)
+                training_data = gr.Textbox(label="Training data", max_lines=1, min_width=260)
             button = gr.Button("Submit for scoring", variant="primary")
             receipt = _html(elem_id="receipt")
     button.click(
@@ -115,7 +126,7 @@ def launch(board: Board, host: str | None, port: int | None) -> gr.Blocks:
         footer_links=["api"],
         enable_monitoring=False,
         run_history=False,
-        theme=gr.themes.Base(primary_hue="indigo", neutral_hue="slate", font=_FONTS, font_mono=["monospace"]),
+        theme=_theme(),
         head=f"<style>{asset('base.css')}{asset('chain_diff.css')}{_static('space.css')}</style>",
     )
     return app

@@ -15,6 +15,7 @@ from ccs.corpus.translations import Translations
 from ccs.corpus.types import Dialogue
 from ccs.errors import ExternalError
 from ccs.scoring.scorer import Scorer
+from leaderboard.config import DEVICE
 from leaderboard.records import Score
 
 Answer = TypeVar("Answer")
@@ -34,23 +35,23 @@ def _prepare_child() -> None:
 
 
 @cache
-def _scorer() -> Scorer:
-    return Scorer()
+def _scorer(device: str, precision: str) -> Scorer:
+    return Scorer(device=device, precision=precision)
 
 
-def _signature(dialogues: Sequence[Dialogue]) -> str:
-    return _scorer().signature(dialogues)
+def _signature(runtime: tuple[str, str], dialogues: Sequence[Dialogue]) -> str:
+    return _scorer(*runtime).signature(dialogues)
 
 
-def _score(dialogues: Sequence[Dialogue], texts: Translations) -> Score:
-    return Score.of(_scorer().score(dialogues, texts))
+def _score(runtime: tuple[str, str], dialogues: Sequence[Dialogue], texts: Translations) -> Score:
+    return Score.of(_scorer(*runtime).score(dialogues, texts))
 
 
 class ScoringProcess:
     """Calls are answered one at a time, in the order they came."""
 
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
+    def __init__(self, device: str = DEVICE, precision: str = "auto") -> None:
+        self._runtime, self._lock = (device, precision), threading.Lock()
         self._pool = self._new_pool()
 
     @staticmethod
@@ -60,7 +61,7 @@ class ScoringProcess:
     def _call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         pool = self._pool
         try:
-            return pool.submit(function, *arguments).result()
+            return pool.submit(function, self._runtime, *arguments).result()
         except BrokenProcessPool as error:
             with self._lock:
                 if self._pool is pool:

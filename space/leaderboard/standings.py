@@ -132,6 +132,6 @@ def full_table(rows: Sequence[Row]) -> Table:
         record = {key: value for key, value in row.as_dict().items() if not isinstance(value, dict | list)}
         for metric in RATIOS:
             record[f"{metric}_low"], record[f"{metric}_high"] = row.score.intervals.get(metric) or (None, None)
-        records.append(record | {kind: row.score.errors.get(kind, 0) for kind in ERROR_KINDS})
+        records.append(record | {f"{kind}_errors": row.score.errors.get(kind, 0) for kind in ERROR_KINDS})
     columns = list(dict.fromkeys(["rank", "name", *(column for record in records for column in record)]))
     return Table(columns, [[record.get(column) for column in columns] for record in records])

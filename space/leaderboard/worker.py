@@ -75,7 +75,8 @@ class Worker:
         if entry is None:
             return Status("removed", "replaced by a later submission, or removed")
         if failure := self._failures.get(path):
-            return Status("delayed", f"kept, and will be tried again: {failure.message}")
+            kept = "its score stands" if entry.score else "it is stored"
+            return Status("delayed", f"{kept}, but the scorer failed and will try again: {failure.message}")
         if entry.score:
             return Status("scored", "scored", 1.0)
         waiting = [other for other, item in self._store.entries().items() if _is_new(item)]
@@ -117,8 +118,9 @@ class Worker:
             self._failures.pop(path, None)
         except Exception as error:
             # Whatever one entry does, the others must still be scored.
-            logger.warning("%s is not scored yet: %s", path, error, exc_info=not isinstance(error, CCSError))
             earlier = self._failures.get(path)
+            unexpected = not earlier and not isinstance(error, CCSError)
+            logger.warning("%s, %s: not scored yet: %s", entry.corpus, entry.name, error, exc_info=unexpected)
             pause = min(2 * earlier.pause, _LONGEST_PAUSE) if earlier else _REFRESH_SECONDS
             self._failures[path] = _Failure(first_line(error), pause, time.monotonic() + pause)
         finally:

@@ -60,11 +60,12 @@ def _reference_cells(dialogue: Dialogue, scored: DialogueResult | None, chains: 
 
 
 def _captions(dialogue: Dialogue) -> dict[str, str]:
-    """Each chain's first written mention, or its first zero pronoun."""
-    return {
-        chain: min((dialogue.mentions[index] for index in members), key=lambda mention: mention.zero).text
-        for chain, members in chains_of(dialogue.mentions).items()
-    }
+    """Each source chain's first written mention; the reference's where it is labelled, for readers without Chinese."""
+    captions: dict[str, str] = {}
+    for mentions in (dialogue.reference_mentions, dialogue.mentions):
+        for mention in sorted(mentions, key=lambda mention: (mention.zero, mention.position)):
+            captions.setdefault(mention.chain, mention.text)
+    return {chain: captions[chain] for chain in chains_of(dialogue.mentions)}
 
 
 def dialogue_html(

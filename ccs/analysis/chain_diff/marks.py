@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 from ccs.corpus.types import Span
 
 # OKLCH hues, neighbours far apart. Red is kept for errors.
-_HUES = (255, 150, 80, 305, 195, 115, 345, 225, 55, 172, 280, 98)
+_HUES = (258, 148, 78, 305, 195, 345, 110, 48, 225, 170, 282, 325)
 
 
 @dataclass(frozen=True)
@@ -38,11 +38,11 @@ def _opening(mark: Mark) -> Markup:
 
 def _closing(mark: Mark) -> Markup:
     badge = Markup('<span class="badge">✕ {}</span>').format(mark.error) if mark.error else ""
-    return Markup("<sub>{}</sub></span>{}").format(mark.chain.name, badge)
+    return Markup("<sup>{}</sup></span>{}").format(mark.chain.name, badge)
 
 
 def _zero(mark: Mark) -> Markup:
-    chip = Markup('<span class="mention zero" {} title="A zero pronoun, dropped here">∅{}<sub>{}</sub></span>')
+    chip = Markup('<span class="mention zero" {} title="A zero pronoun, dropped here">∅{}<sup>{}</sup></span>')
     return chip.format(mark.chain.attributes, mark.text, mark.chain.name)
 
 

@@ -1,0 +1,83 @@
+"""Remake docs/images/*.png from a board with the baselines of `challenge`, the one corpus whose text is ours.
+
+python benchmarks/screenshots.py [--dialogue ID]
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+from urllib.parse import urlencode
+
+from playwright.sync_api import Browser, Page
+from space_server import Server, chromium, new_page
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+_TURNS_SHOWN = 7
+_PATIENCE = 600_000
+
+
+def _open(
+    browser: Browser, url: str, ready: str, *, width: int = 1280, theme: str = "light", scale: float = 1.5
+) -> Page:
+    page = new_page(browser, width, color_scheme=theme, device_scale_factor=scale)
+    page.set_default_timeout(_PATIENCE)
+    page.goto(url)
+    page.wait_for_selector(ready)
+    return page
+
+
+def _save(page: Page, name: str, until: str) -> None:
+    """The page from its top to the end of one element."""
+    box, size = page.locator(until).first.bounding_box(), page.viewport_size
+    if box and size:
+        height = box["y"] + page.evaluate("scrollY") + box["height"] + 12
+        page.screenshot(
+            path=IMAGES / name, full_page=True, clip={"x": 0, "y": 0, "width": size["width"], "height": height}
+        )
+        print(IMAGES / name)
+    page.close()
+
+
+def _first_screen(browser: Browser, url: str, theme: str, name: str) -> None:
+    """The opening turns of one diff, at the width of a README."""
+    page = _open(browser, url, ".viewer .diff", width=1000, theme=theme, scale=2)
+    page.add_style_tag(content=f".diff .turn:nth-child(n + {_TURNS_SHOWN + 2}) {{ display: none !important; }}")
+    page.locator(".viewer .diff").screenshot(path=IMAGES / name)
+    print(IMAGES / name)
+    page.close()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--dialogue", help="default: the one where the baselines disagree most")
+    options = parser.parse_args()
+    IMAGES.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(Path(folder), ["--corpus", "challenge"]) as server,
+        chromium() as browser,
+    ):
+        # The first try waits for the models, and so for the board to know whether its scores are outdated.
+        _open(browser, f"{server.url}/?tab=try", ".edit textarea").close()
+        page = _open(browser, server.url, ".plots")
+        page.wait_for_function("!document.querySelector('.queue') && document.querySelectorAll('.ranking').length == 1")
+        _save(page, "leaderboard.png", ".plots")
+
+        rows = server.client().predict("challenge", api_name="/leaderboard")
+        names = [row["name"] for row in rows if row["kind"] != "reference"]
+        view = {
+            "tab": "diff",
+            "a": names[-1],
+            "b": names[0],
+            "sort": "disagreement",
+            "dialogue": options.dialogue or "",
+        }
+        page = _open(browser, f"{server.url}/?{urlencode(view)}", ".viewer .diff", width=1400, theme="dark")
+        view["dialogue"] = page.locator(".viewer .diff").get_attribute("data-dialogue")
+        page.locator(".viewer .mention.broken").first.hover()
+        _save(page, "chain-diff-page.png", f".viewer .turn:nth-child({_TURNS_SHOWN + 2})")
+        _first_screen(browser, f"{server.url}/?{urlencode(view | {'b': ''})}", "light", "chain-diff.png")
+
+
+if __name__ == "__main__":
+    main()
