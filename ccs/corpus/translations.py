@@ -78,6 +78,8 @@ def _count_error(lines: Sequence[_Line], dialogues: Sequence[Dialogue], name: st
     blocks = _blocks(lines)
     utterances = sum(len(dialogue.utterances) for dialogue in dialogues)
     counts = f"{sum(map(len, blocks))} lines of text, but the corpus has {utterances} utterances"
+    if len(lines) == 1 and "\r" in lines[0][1].strip():
+        return InputError(f"{name}: its lines end in CR alone; save it with LF or CRLF ({counts})")
     if len(blocks) > 1:
         for block, dialogue in zip(blocks, dialogues, strict=False):
             if len(block) != len(dialogue.utterances):
@@ -120,7 +122,7 @@ def _parse_lines(text: str, dialogues: Sequence[Dialogue], name: str) -> Transla
     lines = list(enumerate(split_lines(text), 1))
     turns = [(dialogue, index) for dialogue in dialogues for index in range(len(dialogue.utterances))]
     speakers = list(dict.fromkeys(speaker for dialogue in dialogues for speaker in dialogue.speakers))
-    labels = {number: label for number, line in lines if (label := split_label(line))}
+    labels = {number: split for number, line in lines if (split := split_label(line))}
     known = {label for label in {label for label, _ in labels.values()} if resolve_speaker(label, speakers)}
     labelled = 2 * sum(label in known for label, _ in labels.values()) > sum(map(len, _blocks(lines)))
     sizes = [len(dialogue.utterances) for dialogue in dialogues]

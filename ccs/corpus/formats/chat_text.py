@@ -90,7 +90,9 @@ def blocks_of(source: Source) -> list[Block]:
 
 def read(source: Source) -> Found:
     blocks = blocks_of(source)
-    turns = {place: Utterance(*split_turn(line, place)) for block in blocks for place, line in block.lines}
+    turns = {
+        place: Utterance(*split_turn(line.rstrip(" \t"), place)) for block in blocks for place, line in block.lines
+    }
     spoken = Counter(turn.speaker for turn in turns.values())
     rare = [place for place, turn in turns.items() if spoken[turn.speaker] == 1]
     if rare and len(spoken) - len(rare) >= 2:

@@ -79,7 +79,7 @@ def _layout(tree: Any) -> tuple[str, dict[Any, Span]]:
     """The sentence's text and each node's span. The words of a fused token (French "du") share its span."""
     tokens = tree.token_descendants
     gaps = [_gap(token, token is tokens[-1]) for token in tokens]
-    before = _unescaped(tokens[0].misc["SpacesBefore"]) if tokens else ""
+    before = _unescaped(tokens[0].misc["SpacesBefore"]) if tokens else str(tree.json.get("blank_text", ""))
     text, found = join_words([token.form for token in tokens], gaps, before)
     spans: dict[Any, Span] = {}
     for token, (start, end) in zip(tokens, found, strict=True):

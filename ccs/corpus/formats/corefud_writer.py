@@ -30,6 +30,8 @@ def _add_comment(tree: Any, key: str, value: str) -> None:
 def _add_nodes(tree: Any, tokens: Sequence[Token], text: str) -> list[Any]:
     nodes, words, zeros = [], list[Any](), 0
     last = next((token for token in reversed(tokens) if not token.zero), None)
+    if last is None and text:
+        tree.json["blank_text"] = text
     for token in tokens:
         zeros = zeros + 1 if token.zero else 0
         if token.zero:

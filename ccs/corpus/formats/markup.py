@@ -13,14 +13,18 @@ from ccs.errors import InputError
 
 logger = logging.getLogger(__name__)
 
-_MENTION = re.compile(r"(?<![\\|])\|(?:\\.|[^\\\[\]|\n]){1,80}\]")
+_MENTION = re.compile(r"(?<!\|)\|[^\[\]|\n]{1,200}\]")
 # Worked examples follow a dialogue with edits of its English, which are no part of the corpus.
 _EDIT = re.compile(r"(?:BAD|OK) \d+ \S+ \S+:")
 
 
+def _has_mention(text: str) -> bool:
+    return bool(_MENTION.search(re.sub(r"\\.", "_", text)))
+
+
 def is_markup(text: str) -> bool:
     """A chat log's brackets are plain text, so only a mention, or an escape under a `# ID`, tells the two apart."""
-    return bool(_MENTION.search(text) or (text.startswith("# ") and re.search(r"\\[\[\]|\\]", text)))
+    return bool(_has_mention(text) or (text.startswith("# ") and re.search(r"\\[\[\]|\\]", text)))
 
 
 def _dialogue(block: Block, lines: Sequence[tuple[str, str]], labelled: bool) -> Dialogue:
@@ -44,7 +48,7 @@ def _dialogue(block: Block, lines: Sequence[tuple[str, str]], labelled: bool) ->
 
 
 def read(source: Source) -> Found:
-    labelled, edits = bool(_MENTION.search(source.text)), 0
+    labelled, edits = _has_mention(source.text), 0
     for block in blocks_of(source):
         lines = [(place, line) for place, line in block.lines if not _EDIT.match(line)]
         edits += len(block.lines) - len(lines)

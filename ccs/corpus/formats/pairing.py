@@ -32,6 +32,8 @@ def with_translation(dialogue: Dialogue, texts: Sequence[str]) -> Dialogue:
 def with_references(dialogues: Sequence[Dialogue], path: StrPath) -> list[Dialogue]:
     """From a translation file, or from the same corpus in another language, which may cover only some dialogues."""
     source = open_source(path)
+    if any(item.reference_mentions or any(mention.error for mention in item.mentions) for item in dialogues):
+        logger.warning("reference mentions and error marks are dropped wherever %s changes the reference", path)
     if detect(source) not in _PARALLEL:
         return list(map(with_translation, dialogues, read_translations(path, dialogues)))
     texts = {dialogue.id: dialogue.sources for dialogue in read_source(source)}

@@ -2,6 +2,9 @@
 // so text is always cut as an array of code points. Labels and zero pronouns are drawn by CSS, which leaves an
 // element's text exactly the utterance.
 
+const SPEAKER_HUES = { U: 215, S: 145 };
+const HUES = [110, 30, 275, 182, 330, 55, 245, 85, 5, 300];
+
 function make(tag, properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children);
@@ -9,9 +12,8 @@ function make(tag, properties = {}, ...children) {
 }
 
 function paint(node, chain) {
-  // The golden angle keeps neighbouring chains far apart in hue.
   const seed = Array.from(chain).reduce((sum, char) => (sum * 10 + char.codePointAt(0) - 48) % 9973, 0);
-  node.style.setProperty("--hue", { U: 215, S: 150 }[chain] ?? (seed * 137.5 + 252) % 360);
+  node.style.setProperty("--hue", SPEAKER_HUES[chain] ?? HUES[Math.abs(seed) % HUES.length]);
   node.dataset.chain = chain;
   return node;
 }
