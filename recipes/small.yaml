@@ -12,12 +12,12 @@ systems:
   - reference: true
   - name: SmolLM2-135M
     model: HuggingFaceTB/SmolLM2-135M-Instruct
-    paradigm: [s2s, ca, d2d]
-    max_new_tokens: 32
+    paradigm: [s2s, d2d]
+    max_new_tokens: 24
     retries: 0
 
 judges:
   - name: SmolLM2-135M
     model: HuggingFaceTB/SmolLM2-135M-Instruct
-    max_new_tokens: 32
+    max_new_tokens: 24
     retries: 1

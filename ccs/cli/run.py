@@ -38,7 +38,7 @@ def run(options: argparse.Namespace) -> None:
 
     experiment = Experiment(recipe, shared.progress_bar)
     if options.check:
-        print(f"{options.recipe}: ready to run {len(recipe.systems)} systems and {len(recipe.judges)} judges")
+        print(f"{options.recipe}: ready to run (systems: {len(recipe.systems)}, judges: {len(recipe.judges)})")
         return
     outcomes = experiment.run()
     write_report(experiment.store, outcomes)

@@ -183,7 +183,7 @@ class Endpoint:
             choice, usage = body["choices"][0], body.get("usage") or {}
             parts = choice["message"].get("content") or ""
             text = parts if isinstance(parts, str) else "".join(part.get("text", "") for part in parts)
-            counts = usage.get("prompt_tokens"), usage.get("completion_tokens")
+            counts: list[Any] = [usage.get("prompt_tokens"), usage.get("completion_tokens")]
         except (ValueError, LookupError, TypeError, AttributeError):
             raise _Transient("the reply is not a chat completion") from None
         # JSON can carry half a surrogate pair, which no file can.

@@ -136,9 +136,12 @@ class LocalModel:
             return translation_input(self._base, self._config, tokenizer, request.text, request.languages)
         if not tokenizer.chat_template:
             return tokenizer(request.text + "\n" * self.chat, verbose=False)["input_ids"], None
-        prompt = tokenizer.apply_chat_template(
-            list(request.messages), add_generation_prompt=True, tokenize=False, enable_thinking=False
-        )
+        try:
+            prompt = tokenizer.apply_chat_template(
+                list(request.messages), add_generation_prompt=True, tokenize=False, enable_thinking=False
+            )
+        except Exception as error:
+            raise ExternalError(f"model {self.name}: its chat template failed: {first_line(error)}") from error
         return tokenizer(prompt, add_special_tokens=False, verbose=False)["input_ids"], None
 
     def _room(self, request: Request, prompt_tokens: int) -> int:

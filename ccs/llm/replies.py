@@ -18,6 +18,8 @@ _PREAMBLE = re.compile(
     r"(?:(?:here|below|this is|the following)\b.*\btranslat.*|.*\btranslat.*:\W*|here.*:\W*|(?:以下|下面).*[翻译].*)$",
     re.I,
 )
+_ASSENT = re.compile(r"(?:sure(?: thing)?|certainly|of course|ok(?:ay)?|absolutely)[.!]?$", re.I)
+_LONGEST_ASSENT = len("好的。")
 _REMARK = re.compile(
     r"\W*(?:(?:translator'?s )?notes?\W*:|explanation\W*:|n\.b\.|注[:：]|(?:i )?hope (?:this|that|it) helps"
     r"|(?:please )?(?:let me know|feel free)\b.*\b(?:translat|need|like|want|question)"
@@ -155,17 +157,25 @@ def _unwrapped(text: str, source: str, language: str) -> str:
     return text[1:-1] if quoted and not re.match('["“「『]', source.strip()) else text
 
 
+def _opens(line: _Line, rest: Sequence[_Line], source: str) -> bool:
+    """Whether a line only leads up to the translation of one turn."""
+    following = " ".join(other.whole for other in rest if not _REMARK.match(other.whole)).strip()
+    if not following:
+        return False
+    if _ASSENT.match(line.whole):
+        # It may also be the first sentence of the turn.
+        return _sentences(following) >= _sentences(source) and len(source) > _LONGEST_ASSENT
+    announces = line.whole.rstrip("*").endswith(":") and not re.search("[:：]", source)
+    return announces or bool(_PREAMBLE.match(line.whole)) or one_line(source) in (line.whole, line.text)
+
+
 def parse_turn(reply: str, speaker: str, labels: Sequence[str], source: str, language: str) -> str:
     """The translation of one turn, which is spoken by `speaker` of the dialogue's `labels`."""
     lines = _lines(reply, labels, [source])
-    filled = [index for index, line in enumerate(lines) if line.whole]
-    while len(filled) > 1 and (
-        _PREAMBLE.match(lines[filled[0]].whole) or one_line(source) in (lines[filled[0]].whole, lines[filled[0]].text)
-    ):
-        filled.pop(0)
-    if not filled:
+    starts = (index for index, line in enumerate(lines) if line.whole and not _opens(line, lines[index + 1 :], source))
+    if (start := next(starts, None)) is None:
         raise Unusable("it is empty")
-    first, *rest = lines[filled[0] :]
+    first, *rest = lines[start:]
     if any(line.label and resolve_speaker(line.label, labels) for line in rest):
         raise Unusable("it has more than one turn")
     # A turn may itself start with something like a label.

@@ -106,6 +106,8 @@ def test_a_translation_model_s_single_line_is_split_at_its_labels():
         "At 9:30.",
         "sys: At 9:30.",
         '"At 9:30."',
+        "Sure!\n\nAt 9:30.",
+        "In English, that would be:\nAt 9:30.",
         "**English:** At 9:30.",
         "Here is the translation: At 9:30.",
         "Sure, here is the translation:\n\nAt 9:30.\n\nI hope this helps!",
@@ -124,6 +126,11 @@ def test_one_turn_is_unwrapped(reply):
 def test_one_turn_must_be_that_turn(reply):
     with pytest.raises(Unusable):
         parse_turn(reply, "sys", LABELS, "九点半。", "en")
+
+
+def test_a_turn_that_says_sure_keeps_it():
+    assert parse_turn("Sure.\nAt 9:30.", "sys", LABELS, "好的。九点半。", "en") == "Sure. At 9:30."
+    assert parse_turn("Sure.\n\nI hope this helps!", "sys", LABELS, "当然可以。", "en") == "Sure."
 
 
 def test_a_turn_s_own_colon_and_quotes_stay():
