@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,7 @@ from ccs.scoring.settings import TUNED, Settings
 from ccs.scoring.surface import surface_scores
 
 if TYPE_CHECKING:
+    from ccs.annotation.offline import Annotator
     from ccs.scoring.models import Models
 
 logger = logging.getLogger(__name__)
@@ -43,7 +45,10 @@ def _chunks(indices: Iterable[int], translations: Translations, size: int) -> It
 
 
 class Scorer:
-    """Keeps its models between calls. The arguments are those of `ccs score`; `shard` shares the work under `accelerate launch`."""
+    """Keeps its models between calls.
+
+    The arguments are those of `ccs score`; `shard` shares the work under `accelerate launch`.
+    """
 
     def __init__(
         self,
@@ -65,8 +70,20 @@ class Scorer:
 
         return Models(on_own_device(self._settings) if self._shard else self._settings)
 
+    @cached_property
+    def _annotator(self) -> "Annotator":
+        from ccs.annotation.offline import Annotator
+
+        return Annotator(settings=replace(self._settings, device=self._models.runtime.device))
+
+    def _with_labels(self, dialogues: Sequence[Dialogue], progress: Progress | None = None) -> list[Dialogue]:
+        unlabelled = [dialogue for dialogue in dialogues if not dialogue.labelled]
+        annotated = iter(self._annotator.annotate(unlabelled, progress=progress) if unlabelled else ())
+        return [dialogue if dialogue.labelled else next(annotated) for dialogue in dialogues]
+
     def signature(self, dialogues: Sequence[Dialogue]) -> str:
         """Scores are comparable when their signatures are equal."""
+        dialogues = self._with_labels(dialogues)
         origins = {str(dialogue.extra.get("labelled_by", "given")) for dialogue in dialogues}
         corpus = f"corpus:{corpus_hash(dialogues)}|labels:{'+'.join(sorted(origins))}"
         return f"ccs-bench:{__version__}|{corpus}|{self._models.signature}"
@@ -85,8 +102,14 @@ class Scorer:
             raise InputError("references: there is no dialogue to score")
         texts = check_translations(list(translations), dialogues)
         warnings = output_warnings(dialogues, texts) + self._models.warnings(dialogues)
+        if unlabelled := sum(not dialogue.labelled for dialogue in dialogues):
+            warnings.append(
+                f"{unlabelled} of {len(dialogues)} dialogues have no labels and are annotated automatically; "
+                "to check those labels, use `ccs annotate` and `ccs review`"
+            )
         for warning in warnings:
             logger.warning("%s: %s", system, warning)
+        dialogues = self._with_labels(dialogues, progress)
         results = self._results(dialogues, texts, progress or (lambda done, total: None))
         standard = surface_scores(dialogues, texts)
         return SystemResult(

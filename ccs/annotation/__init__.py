@@ -1,0 +1,1 @@
+"""Zero pronouns and chains for new dialogues, and agreement between sets of labels."""

@@ -1,0 +1,10 @@
+# The shipped annotator. annotator_thresholds.py finishes it.
+model_name_or_path: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+model_revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
+output_dir: runs/annotator
+num_train_epochs: 7
+warmup_share: 0.1
+learning_rate: 1.0e-3
+lora_r: 32
+lora_alpha: 32
+bf16: true
