@@ -16,6 +16,7 @@ import ctranslate2
 import numpy as np
 import torch
 from ctranslate2.specs import common_spec, transformer_spec
+from ctranslate2.specs.model_spec import NumpyVariable
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file
 from torch import Tensor
@@ -57,6 +58,15 @@ class _Weights:
         spec.gamma, spec.beta = self.get(module).numpy(), self.get(module, "bias").numpy()
 
 
+def _fill_words(spec: Any, table: Tensor) -> None:
+    """Quantised here, a slice at a time: the library would make three copies of this large table."""
+    values, scales = torch.empty(table.shape, dtype=torch.int8), torch.empty(len(table))
+    for rows, value, scale in zip(table.split(1024), values.split(1024), scales.split(1024), strict=True):
+        scale.copy_(127 / rows.abs().amax(1).clamp(min=1e-8))
+        value.copy_((rows * scale[:, None]).round_())
+    spec.weight, spec.weight_scale = NumpyVariable(values.numpy()), NumpyVariable(scales.numpy())
+
+
 def _specification(weights: _Weights) -> Any:
     config = weights.config
     encoder = transformer_spec.TransformerEncoderSpec(
@@ -65,10 +75,12 @@ def _specification(weights: _Weights) -> Any:
         pre_norm=False,
         activation=common_spec.Activation.GELU,
         layernorm_embedding=True,
+        num_source_embeddings=2,
+        embeddings_merge=common_spec.EmbeddingsMerge.ADD,
     )
     encoder.scale_embeddings = False
-    # Embeddings are looked up outside, in the mapped file, so the large table is never copied.
-    encoder.embeddings[0].weight = np.ones((1, config["hidden_size"]), np.float32)
+    encoder.embeddings[0].weight = np.ones((1, 1), np.float32)
+    encoder.embeddings[1].weight = weights.get("embeddings.token_type_embeddings").numpy()
     encoder.position_encodings.encodings = weights.get("embeddings.position_embeddings").numpy()
     weights.fill_norm(encoder.layernorm_embedding, "embeddings.LayerNorm")
     for number, layer in enumerate(encoder.layer):
@@ -86,6 +98,7 @@ def _specification(weights: _Weights) -> Any:
     model.config.layer_norm_epsilon = config["layer_norm_eps"]
     model.validate()
     model.optimize(quantization="int8")
+    _fill_words(encoder.embeddings[0], weights.get("embeddings.word_embeddings"))
     return model
 
 
@@ -94,8 +107,7 @@ class Int8Encoder:
         self._batch_tokens, self._workers = batch_tokens, torch.get_num_threads()
         try:
             weights = _Weights(checkpoint)
-            self._words = weights.get("embeddings.word_embeddings")
-            self._types = weights.get("embeddings.token_type_embeddings")
+            self._type_count = weights.config["type_vocab_size"]
             with tempfile.TemporaryDirectory() as folder:
                 _specification(weights).save(folder)
                 self._model = ctranslate2.Encoder(
@@ -105,10 +117,8 @@ class Int8Encoder:
             raise ExternalError(f"{checkpoint.folder}: the model cannot be prepared: {first_line(error)}") from error
 
     def _run(self, rows: list[int], ids: Ids, types: Ids) -> tuple[list[int], Tensor]:
-        inputs = self._words.numpy()[np.array([ids[row] for row in rows])]
-        inputs += self._types.numpy()[np.array([types[row] for row in rows]) % len(self._types)]
-        lengths = np.full(len(rows), inputs.shape[1], np.int32)
-        output = self._model.forward_batch(*map(ctranslate2.StorageView.from_array, (inputs, lengths)))
+        kinds = [[kind % self._type_count for kind in types[row]] for row in rows]
+        output = self._model.forward_batch([list(ids[row]) for row in rows], token_type_ids=kinds)
         return rows, torch.from_numpy(np.array(output.last_hidden_state))
 
     def encode(self, ids: Ids, types: Ids) -> Iterator[tuple[list[int], Tensor]]:
