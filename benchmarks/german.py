@@ -59,7 +59,7 @@ def main() -> None:
     options = parser.parse_args()
     figures = json.loads(read_text(Path(options.classifier, "figures.json")))["test"]
     dialogues = load_corpus("parcorfull", "test")
-    scorer = Scorer(projector=AWESOME_ALIGN, classifier=options.classifier)
+    scorer = Scorer(projector=AWESOME_ALIGN, classifier=options.classifier, precision="fp32")
     result = scorer.score(dialogues, references_of(dialogues), system="reference")
     pairs = Table(list(figures), [list(figures.values())], "The classifier on balanced pairs of gold German mentions")
     print("\n\n".join(table.render(options.format) for table in (pairs, score_table(result))))

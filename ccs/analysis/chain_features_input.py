@@ -169,7 +169,7 @@ def read_texts(
     split: str | None = None,
     skip_damaged: bool = False,
 ) -> list[Text]:
-    """Source, reference and systems. Without `split`, a built-in corpus is whole, or its test split for translation files."""
+    """Source, reference and systems. `split` defaults to test if there is a translation file, otherwise to all."""
     paths = [*([reference] if reference else []), *systems]
     plain = {path for path in paths if _is_translation_file(path)}
     split = split or (DEFAULT_SPLIT if plain else EVERY_SPLIT)

@@ -92,7 +92,7 @@ def _error_types(errors: Sequence[Row], types: Sequence[Row]) -> Figure:
         axes.set_axis_off()
     for row in errors:
         axes = grid[systems.index(row["system"]), genres.index(row["genre"])]
-        title = f"{_label(row['system'])} ({row['errors_from']})\n{_label(row['genre'])}: {row['errors']} errors"
+        title = f"{_label(row['system'])} ({row['errors_from']})\n{_label(row['genre'])}, n = {row['errors']}"
         axes.set_title(title, fontsize=10)
         slices = [item for item in types if _cell(item) == _cell(row) and item["errors"]]
         if slices:

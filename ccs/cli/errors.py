@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _judged(texts: Sequence["Text"], options: argparse.Namespace) -> dict[str, bool]:
-    """For each translation to be judged, whether by the scorer. An unmarked reference is no reference without errors."""
+    """For each translation to be judged, whether by the scorer. An unmarked reference may still have errors."""
     from ccs.analysis.chain_features import REFERENCE, SOURCE, SYSTEM
     from ccs.analysis.error_tables import has_error_labels
 

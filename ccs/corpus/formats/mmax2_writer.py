@@ -189,7 +189,7 @@ def check_new_folder(folder: StrPath) -> None:
 
 
 def write_projects(folder: StrPath, projects: Mapping[str, Sequence[Dialogue]]) -> None:
-    """Write the source of each list of dialogues to the subfolder of that name. `folder` appears whole or not at all."""
+    """Each list of dialogues has its source written to a subfolder. `folder` appears whole or not at all."""
     check_new_folder(folder)
     lost: set[str] = set()
     named = zip(_file_names(projects), projects.values(), strict=True)
