@@ -81,15 +81,15 @@ def measure(name: str, options: argparse.Namespace, flags: Sequence[str], folder
     examples = _random_examples(batch * options.steps, options.tokens, config.vocab_size)
     trainer = new_trainer(network, tokenizer, examples, None, model, arguments)
     result = trainer.train()
-    peaks = [torch.cuda.max_memory_allocated() / 2**30, torch.cuda.max_memory_reserved() / 2**30] if on_gpu else []
+    peaks = (torch.cuda.max_memory_allocated, torch.cuda.max_memory_reserved)
     # LoRA's second matrices start at zero, and stay there if fp16 overflowed in every step.
-    updated = any(bool(weight.any()) for key, weight in trainer.model.named_parameters() if "lora_B" in key)
+    updated = any(bool(weight.any()) for key, weight in network.named_parameters() if "lora_B" in key)
     return [
         name,
         size,
         trainer.get_num_trainable_parameters(),
         dtype,
-        *(peaks or [None, None]),
+        *(peak() / 2**30 if on_gpu else None for peak in peaks),
         result.metrics["train_runtime"] / options.steps,
         result.training_loss,
         "yes" if updated else "no",

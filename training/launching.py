@@ -54,18 +54,22 @@ def checkpoint_to_resume(arguments: TrainingArguments) -> str | None:
     if str(wanted).lower() in (LAST, "true"):
         if last is None:
             logger.info("%s holds no checkpoint yet; starting from the beginning", folder)
-        return last and str(last)
+        return str(last) if last else None
     if not Path(wanted, "trainer_state.json").is_file():
         raise InputError(f"{wanted}: is not a checkpoint; it has no trainer_state.json")
     return str(wanted)
 
 
+def save_figures(arguments: TrainingArguments, figures: Mapping[str, Any]) -> dict[str, Any]:
+    row = {"format_version": FORMAT_VERSION, **figures}
+    write_text(Path(arguments.output_dir or "", "figures.json"), json.dumps(row, indent=2) + "\n")
+    return row
+
+
 def report(arguments: TrainingArguments, figures: Mapping[str, Any]) -> None:
-    """Print the run's figures as the last line of standard output, and keep them beside the model."""
+    """Print the run's figures as one line of JSON, and keep them beside the model."""
     if is_main_process():
-        row = {"format_version": FORMAT_VERSION, **figures}
-        write_text(Path(arguments.output_dir or "", "figures.json"), json.dumps(row, indent=2) + "\n")
-        print(json.dumps(row))
+        print(json.dumps(save_figures(arguments, figures)))
 
 
 def parse(classes: Sequence[Any], arguments: Sequence[str] | None = None) -> tuple[Any, ...]:

@@ -73,7 +73,7 @@ class Training(Seq2SeqTrainingArguments):
 
 
 def new_model(shape: Architecture, tokenizer: MarianTokenizer, max_length: int) -> MarianMTModel:
-    sizes = {"layers": shape.layers, "ffn_dim": shape.ffn_dim, "attention_heads": shape.attention_heads}
+    sizes: dict[str, Any] = {"layers": shape.layers, "ffn_dim": shape.ffn_dim, "attention_heads": shape.attention_heads}
     config = MarianConfig(
         vocab_size=len(tokenizer.encoder),
         decoder_vocab_size=len(tokenizer.target_encoder),

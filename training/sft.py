@@ -10,16 +10,16 @@ import sys
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import torch
 from accelerate.utils import gather_object
-from launching import checkpoint_to_resume, leave_process_group, logger, parse, report, run_script
+from launching import checkpoint_to_resume, leave_process_group, logger, parse, report, run_script, save_figures
 from sft_data import Data, divided, tokenised
 from sft_trainer import Model, Training, new_trainer, weights_dtype
 from sft_validation import validation_scores
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
-from trl import SFTTrainer, get_quantization_config
+from trl import get_quantization_config
 
 from ccs.corpus.types import Dialogue
 from ccs.errors import ExternalError, InputError
@@ -57,12 +57,12 @@ def _network(model: Model, arguments: Training) -> Any:
     options = {"dtype": weights_dtype(model, arguments), "attn_implementation": model.attn_implementation}
     if quantization := get_quantization_config(model):
         options |= {"quantization_config": quantization, "device_map": {"": arguments.device}}
-    options |= arguments.model_init_kwargs or {}
+    options |= cast(dict[str, Any], arguments.model_init_kwargs or {})
     arguments.model_init_kwargs = None
     return _pretrained(AutoModelForCausalLM, model, arguments, **options)
 
 
-def _weight_digests(trainer: SFTTrainer) -> list[str] | None:
+def _weight_digests(trainer: Any) -> list[str] | None:
     """Each process's trained weights as a hash; None where each holds only a shard of them."""
     if trainer.is_fsdp_enabled or trainer.is_deepspeed_enabled:
         return None
@@ -126,6 +126,8 @@ def main(flags: Sequence[str] | None = None) -> None:
     folder = Path(arguments.output_dir)
     logger.info("saved in %s, which `ccs translate --model` takes", folder)
     if scored:
+        # A failure in translating or scoring is not to lose the figures of training.
+        save_figures(arguments, figures)
         gc.collect()
         torch.cuda.empty_cache()
         device = "cpu" if arguments.use_cpu else "auto"

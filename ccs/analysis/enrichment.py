@@ -16,7 +16,7 @@ MAX_HEAD_TOKENS = 3
 
 _TAGGED = re.compile(f"{OPENING} .*? {CLOSING} ")
 # What the annotators of `ccs annotate` write into `labelled_by`.
-_AUTOMATIC = ("offline", "llm", "automatic")
+_AUTOMATIC = ("offline-", "llm-", "hanlp")
 
 
 def _language_of(dialogue: Dialogue) -> Language:
@@ -102,8 +102,13 @@ def without_tags(text: str) -> str:
 
 
 def is_oracle(dialogues: Iterable[Dialogue]) -> bool:
-    """True if any chains are labels, which a translation system in real use would not have."""
-    return any(not str(dialogue.extra.get("labelled_by", "")).startswith(_AUTOMATIC) for dialogue in dialogues)
+    """True if any chains are labels or were reviewed, which a translation system in real use would not have."""
+    for dialogue in dialogues:
+        origin = dialogue.extra.get("labelled_by")
+        origins = {str(origin), *(str(mention.extra.get("labelled_by", origin)) for mention in dialogue.mentions)}
+        if not all(name.startswith(_AUTOMATIC) for name in origins):
+            return True
+    return False
 
 
 def enriched_dialogue(dialogue: Dialogue) -> Dialogue:

@@ -117,6 +117,11 @@ def test_labelled_chains_are_marked_as_oracle(origin, mark):
     assert enriched_dialogue(dialogue("[it|1]", labelled_by=origin)).extra["enrichment"] == mark
 
 
+def test_a_reviewed_mention_makes_automatic_chains_oracle():
+    reviewed = with_attributes(dialogue("[it|1]", labelled_by="offline-1a2b"), labelled_by="reviewer")
+    assert enriched_dialogue(reviewed).extra["enrichment"] == "oracle"
+
+
 def test_the_command_writes_a_corpus_or_lines(cli, tmp_path):
     corpus = tmp_path / "corpus.jsonl"
     write_corpus(corpus, [dialogue("[Salt|1]?", "Use [it|1].", "No.")])

@@ -2,13 +2,12 @@
 model_name_or_path: HuggingFaceTB/SmolLM2-135M-Instruct
 output_dir: runs/sft-smollm2
 corpus: challenge
-num_train_epochs: 1
+max_steps: 16
 per_device_train_batch_size: 1
 per_device_eval_batch_size: 1
 learning_rate: 1.0e-3
-eval_strategy: steps
-eval_steps: 15
-logging_steps: 15
+eval_strategy: "no"
+logging_steps: 4
 ccs_dialogues: 1
 # On a CPU without bf16 instructions, pass --bf16 false.
 bf16: true
