@@ -126,7 +126,8 @@ def chain_table(texts: Sequence[Text]) -> Table:
     for text, own in zip(texts, counts, strict=True):
         for genre, keys in by_genre(text.documents.values()).items():
             features = _features([own[key] for key in keys])
-            rows.append([genre, text.name, text.chains_from, *(features[name] for name in _FEATURES)])
+            origin = None if features["mentions"] is None else text.chains_from
+            rows.append([genre, text.name, origin, *(features[name] for name in _FEATURES)])
             for role in (SOURCE, REFERENCE):
                 rows[-1] += _ratios(own, bases.get(role, {}) if role in compared[text.role] else {}, keys)
     ratios = [f"{name}_to_{role}" for role in (SOURCE, REFERENCE) for name in _COMPARED]

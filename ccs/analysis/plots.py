@@ -152,7 +152,7 @@ def _error_mentions(errors: Sequence[Row]) -> Figure:
 def write_plots(folder: Path, tables: Mapping[str, Table]) -> None:
     """Every figure that these tables allow: `chains`, and `errors` with `error_types`."""
     installed = {font.name for font in fontManager.ttflist}
-    style = {
+    style: dict[Any, Any] = {
         # A system's name may hold dollar signs.
         "text.parse_math": False,
         "font.family": ["DejaVu Sans", *(name for name in _CJK_FONTS if name in installed)],

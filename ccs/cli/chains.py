@@ -4,6 +4,7 @@ Chains come from labels, or for English and Chinese without labels from the offl
 """
 
 import argparse
+import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,8 @@ from ccs.tables import Table
 
 if TYPE_CHECKING:
     from ccs.analysis.chain_features import Text
+
+logger = logging.getLogger(__name__)
 
 
 def add_study_arguments(parser: argparse.ArgumentParser) -> None:
@@ -79,16 +82,26 @@ def write_results(folder: str, tables: Mapping[str, Table]) -> None:
     write_plots(Path(folder), tables)
 
 
+def _write_mmax2(folder: str, texts: Sequence["Text"]) -> None:
+    from ccs.analysis.chain_features import SYSTEM
+    from ccs.corpus.formats.mmax2_writer import write_projects
+
+    write_projects(folder, {text.name: list(text.documents.values()) for text in texts})
+    for text in (text for text in texts if text.role == SYSTEM):
+        if any(mention.error for source in text.marked_sources.values() for mention in source.mentions):
+            logger.warning("%s: its MMAX2 project lacks the errors that are marked on source mentions", text.name)
+
+
 def run(options: argparse.Namespace) -> None:
     from ccs.analysis.chain_features import chain_table, readable_chain_tables
-    from ccs.corpus.formats.mmax2_writer import check_new_folder, write_projects
+    from ccs.corpus.formats.mmax2_writer import check_new_folder
 
     if options.mmax2:
         check_new_folder(options.mmax2)
     texts = resolved(texts_of(options, ["chains"], options.split), options)
     table = chain_table(texts)
     if options.mmax2:
-        write_projects(options.mmax2, {text.name: list(text.documents.values()) for text in texts})
+        _write_mmax2(options.mmax2, texts)
     if options.output:
         write_results(options.output, {"chains": table})
     shared.print_tables([table] if options.format in ("json", "csv") else readable_chain_tables(table), options.format)

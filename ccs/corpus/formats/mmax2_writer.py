@@ -75,7 +75,9 @@ class _Words:
         pattern = regex.compile(r"[^ ]+") if self._dialogue.extra.get("tokenized") else _TOKEN
         cuts = pairwise(sorted({0, len(text), *edges}))
         items: list[tuple[int, int, Mention | None]] = [(*zero.span, zero) for zero in zeros]
-        items += [(*match.span(), None) for start, end in cuts for match in pattern.finditer(text, start, end)]
+        items += [
+            (match.start(), match.end(), None) for start, end in cuts for match in pattern.finditer(text, start, end)
+        ]
         first, done, placed = len(self.root) + 1, 0, []
         for start, end, zero in sorted(items, key=lambda item: item[:2]):
             if zero:
@@ -146,7 +148,7 @@ def _file_names(names: Iterable[str]) -> Iterator[str]:
 
 
 def _project(dialogues: Sequence[Dialogue], lost: set[str]) -> dict[str, str]:
-    files, notes, used = {}, dict[str, Any](), dict[str, set[str]]()
+    files, notes, used = dict[str, str](), dict[str, Any](), dict[str, set[str]]()
     for stem, dialogue in zip(_file_names(dialogue.id for dialogue in dialogues), dialogues, strict=True):
         sets, mentions = _sets(dialogue), [*dialogue.mentions, *unchained_mentions(dialogue)]
         words, markables = _Words(dialogue, mentions), []
