@@ -34,6 +34,7 @@ class Server:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         command = [sys.executable, "-u", str(SPACE / "app.py"), "--port", str(self.port), *self._arguments]
+        self.log.unlink(missing_ok=True)
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(command, env=os.environ | self._environment, stdout=log, stderr=log)
         deadline = time.monotonic() + _START_SECONDS

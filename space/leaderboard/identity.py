@@ -1,5 +1,6 @@
 """Who is submitting."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,8 @@ from huggingface_hub.errors import HfHubHTTPError
 from ccs.errors import ExternalError, InputError
 from leaderboard.config import on_hub
 from leaderboard.records import Owner
+
+logger = logging.getLogger(__name__)
 
 LOCAL = Owner(id="local", name="")
 
@@ -27,5 +30,6 @@ def submitter(profile: Mapping[str, Any] | None, token: str | None) -> Owner:
     except Exception as error:
         if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403):
             raise InputError("the Hub does not accept this token; log in again") from error
+        logger.warning("a login could not be verified: %s", type(error).__name__)
         raise ExternalError("the Hub could not be asked to verify this login; try again later") from error
     return Owner(id=user.get("id") or user["name"], name=user["name"])

@@ -30,8 +30,10 @@ class Hub(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
     def do_GET(self):
-        if "whoami" not in self.path:
+        if "/tree/" in self.path:
             return self.answer([{"type": "file", "path": "wheels/old.whl", "size": 1, "oid": "0"}])
+        if "whoami" not in self.path:
+            return self.answer({}, 404)
         user = {"Bearer hf_one": "one", "Bearer hf_two": "two"}.get(self.headers["Authorization"])
         return self.answer({"id": f"id-{user}", "name": user}, 200 if user else 401)
 
@@ -55,9 +57,11 @@ class Hub(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def hub():
+def hub(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.url, server.commits, server.created = f"http://127.0.0.1:{server.server_port}", {}, {}
+        # Nothing that the stand-in says may end up in the user's own Hugging Face folder.
+        server.environment = {"HF_ENDPOINT": server.url, "HF_HOME": str(tmp_path / "home"), "HF_HUB_OFFLINE": "0"}
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
         yield server
         server.shutdown()
@@ -66,9 +70,9 @@ def hub():
 def test_on_the_hub_a_login_is_verified_and_owns_its_entry(hub, mini, tmp_path, cli, monkeypatch):
     oauth = dict.fromkeys(("OAUTH_CLIENT_ID", "OAUTH_CLIENT_SECRET", "OAUTH_SCOPES"), "test")
     space = {"SYSTEM": "spaces", "SPACE_ID": "me/board", "OPENID_PROVIDER_URL": hub.url, "HF_TOKEN": "hf_one"}
-    environment = {**oauth, **space, "HF_ENDPOINT": hub.url, "HF_HUB_OFFLINE": "0"}
+    environment = {**oauth, **space, **hub.environment}
     file = mini.write(tmp_path / "mine.jsonl")
-    with Server(tmp_path, [*mini.arguments, "--host", "127.0.0.1"], environment) as server:
+    with Server(tmp_path, ["--corpus", mini.corpus, "--host", "127.0.0.1"], environment) as server:
         monkeypatch.setenv("HF_TOKEN", "hf_one")
         submit = ("submit", server.url, file, "--corpus", "mini", "--no-wait")
         assert "needs a Hugging Face login" in cli(*submit).err
@@ -82,7 +86,7 @@ def test_on_the_hub_a_login_is_verified_and_owns_its_entry(hub, mini, tmp_path, 
 
 
 def test_publish_uploads_all_that_each_repository_needs(hub, monkeypatch):
-    for name, value in {"HF_ENDPOINT": hub.url, "HF_TOKEN": "hf_one", "HF_HUB_OFFLINE": "0"}.items():
+    for name, value in {**hub.environment, "HF_TOKEN": "hf_one"}.items():
         monkeypatch.setenv(name, value)
     subprocess.run([sys.executable, "-m", "ccs", "publish", "me", "--root", ROOT], check=True)
     files = {

@@ -41,11 +41,11 @@ def test_ten_submissions_at_once_and_a_kill_lose_nothing(server, mini, tmp_path)
 
     with ThreadPoolExecutor(10) as pool:
         paths = [server.submissions / "mini" / f"{answer['id']}.json" for answer in pool.map(submit, range(10))]
-    deadline = time.monotonic() + 300
+    deadline = time.monotonic() + 240
     while not scored() and time.monotonic() < deadline:
         time.sleep(0.05)
     server.kill()
-    assert scored() < 10
+    assert 0 < scored() < 10, server.log.read_text()
     server.start()
     while scored() < 10 and time.monotonic() < deadline:
         time.sleep(0.2)
