@@ -87,6 +87,12 @@ def written_examples(builder: ViewBuilder, data: Labelled) -> list[Example]:
     return list({example.view.ids: example for example in examples}.values())
 
 
+def worth(example: Example) -> float:
+    """How often to show a turn without an error. Long lists of names, and turns of only "I" and "you", teach little."""
+    pronouns_only = all(len(query.hint) == 1 for query in example.view.queries)
+    return 55 / len(example.view.ids) * (0.4 if pronouns_only else 1.0)
+
+
 def batched(examples: Sequence[Example], tokens: int) -> list[list[Example]]:
     return [
         [examples[index] for index in batch]
@@ -137,8 +143,7 @@ def main(options: Options) -> None:
     generator, renamer = EditGenerator(data.references), Renamer(data.references)
 
     def epoch(rng: random.Random) -> list[list[Example]]:
-        # Long turns without an error are mostly lists of names: costly, and they teach little.
-        examples = [item for item in written if any(item.classes) or rng.random() < 70 / len(item.view.ids)]
+        examples = [item for item in written if any(item.classes) or rng.random() < worth(item)]
         for dialogue in data.references:
             if rng.random() < options.renamed_share:
                 dialogue, changed = renamer.rename(dialogue, rng)

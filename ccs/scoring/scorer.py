@@ -7,12 +7,11 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ccs._version import __version__
-from ccs.corpus.rows import corpus_hash, dialogues_from_rows
+from ccs.cache import ContentCache
+from ccs.corpus.rows import corpus_hash, dialogues_from_rows, source_hash
 from ccs.corpus.translations import Translations, check_translations
 from ccs.corpus.types import Dialogue
 from ccs.errors import InputError
-from ccs.files import cache_dir
-from ccs.scoring.cache import ResultCache
 from ccs.scoring.language import output_warnings
 from ccs.scoring.results import DialogueResult, SystemResult
 from ccs.scoring.settings import TUNED, Settings
@@ -122,11 +121,10 @@ class Scorer:
         from ccs.scoring.sharding import gather, own_share
 
         models = self._models
-        cache = (
-            ResultCache(cache_dir() / "results", f"{__version__}|{models.signature}") if self._settings.cache else None
-        )
+        cache = ContentCache("results", models.signature) if self._settings.cache else None
         mine = own_share(len(dialogues)) if self._shard else range(len(dialogues))
-        results = {index: found for index in mine if cache and (found := cache.get(dialogues[index], texts[index]))}
+        keys = {index: (source_hash(dialogues[index]), texts[index]) for index in mine}
+        results = {index: DialogueResult.from_json(row) for index in mine if cache and (row := cache.get(keys[index]))}
         progress(len(results), len(mine))
         size = _CHUNK_CHARACTERS * (1 if models.runtime.device == "cpu" else 8)
         for chunk in _chunks([index for index in mine if index not in results], texts, size):
@@ -134,7 +132,7 @@ class Scorer:
             for index, result in zip(chunk, scored, strict=True):
                 results[index] = result
                 if cache:
-                    cache.put(dialogues[index], texts[index], result)
+                    cache.put(keys[index], result.to_json())
             progress(len(results), len(mine))
         results = gather(results) if self._shard else results
         return tuple(results[index] for index in range(len(dialogues)))

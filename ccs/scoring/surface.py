@@ -13,7 +13,9 @@ def surface_scores(dialogues: Sequence[Dialogue], translations: Sequence[Sequenc
     from sacrebleu.metrics import BLEU, CHRF
 
     scores: dict[str, Any] = {}
-    bleu = BLEU(trg_lang=dialogues[0].languages[1], force=True)
+    # sacrebleu's own choice for Japanese and Korean needs MeCab; the signature names the tokenizer.
+    tokenizer = {"zh": "zh", "ja": "char", "ko": "char"}.get(dialogues[0].languages[1][:2], "13a")
+    bleu = BLEU(tokenize=tokenizer, force=True)
     for name, metric in (("d_bleu", bleu), ("chrf", CHRF())):
         # `corpus_score` would hold every reference's n-grams at once: gigabytes for a large corpus.
         statistics = [

@@ -1,7 +1,7 @@
 """A verdict for every source mention, and the decision for every pair.
 
 Three witnesses are weighed by logistic regression: the reader, which sees one turn in both languages;
-the pair classifier, which sees the whole translation; and the spelling of the chain's names.
+the pair classifier, which sees the whole translation; and the wording of the chain's other mentions.
 """
 
 import math
@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from ccs.corpus.types import ERROR_KINDS, Dialogue, chains_of
 from ccs.scoring.classifier import Odds
-from ccs.scoring.names import name_disagreement
 from ccs.scoring.projection import Projected
 from ccs.scoring.results import BROKEN, IMPLICIT, OMITTED, PRESERVED, MentionResult
+from ccs.scoring.wording import wording_features
 
 _NO_VOTE = 0.75
 
@@ -42,7 +42,7 @@ def evidence(
         chain: [index for index in members if projected[index].span]
         for chain, members in chains_of(dialogue.mentions).items()
     }
-    odd_names = name_disagreement(dialogue, texts, [found.span for found in projected])
+    wording = wording_features(dialogue, texts, [found.span for found in projected])
     features = []
     for index, (mention, found) in enumerate(zip(dialogue.mentions, projected, strict=True)):
         wrong = _logit(1 - trust[index])
@@ -51,9 +51,7 @@ def evidence(
             continue
         others = [other for other in located[mention.chain] if other != index]
         support = _support(odds, index, others, trust)
-        features.append(
-            {"said": 1.0, "wrong": wrong, "absent": found.absent, "apart": 1 - support, "odd_name": odd_names[index]}
-        )
+        features.append({"said": 1.0, "wrong": wrong, "absent": found.absent, "apart": 1 - support, **wording[index]})
     return features
 
 

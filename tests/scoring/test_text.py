@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ccs.corpus.types import Dialogue, Mention, Utterance
-from ccs.scoring.names import name_disagreement
 from ccs.scoring.text import is_untranslated, split_words
 from ccs.scoring.windows import owned_ranges, windows
+from ccs.scoring.wording import wording_features
 
 
 @pytest.mark.parametrize(
@@ -45,10 +45,5 @@ def test_the_odd_spelling_of_a_name_is_blamed():
     dialogue = Dialogue(
         "d", (Utterance("a", "听松楼"),) * 5, tuple(Mention("1", turn, 0, 3, "听松楼") for turn in range(5))
     )
-    assert [share > 0 for share in name_disagreement(dialogue, texts, [(0, len(text)) for text in texts])] == [
-        False,
-        True,
-        False,
-        False,
-        False,
-    ]
+    features = wording_features(dialogue, texts, [(0, len(text)) for text in texts])
+    assert [number for number, found in enumerate(features) if found.get("odd_name")] == [1]

@@ -1,12 +1,12 @@
 # The shipped classifier's first stage, on labelled spans. classifier-projected.yaml finishes it.
-model_name_or_path: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
-model_revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
+model_name_or_path: sentence-transformers/all-MiniLM-L6-v2
+model_revision: 1110a243fdf4706b3f48f1d95db1a4f5529b4d41
 output_dir: runs/classifier
 corpora: [risawoz, crosswoz, challenge, extra]
 spans: labels
 edited_share: 0.15
 english_dialogues: 100
-num_train_epochs: 10
+num_train_epochs: 4
 learning_rate: 1.0e-3
 lora_r: 32
 lora_alpha: 32
