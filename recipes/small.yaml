@@ -6,7 +6,7 @@
 format_version: 1
 corpus: challenge
 split: test
-limit: 2
+limit: 1  # Intervals need two dialogues or more.
 
 systems:
   - reference: true

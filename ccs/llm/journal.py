@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import os
+from contextlib import suppress
 from dataclasses import asdict, fields
 from pathlib import Path
 from threading import Lock
@@ -75,7 +76,9 @@ class Journal:
                     self.path.unlink()
         finally:
             self._file = None
-            if self._owner:
+            if self._owner and self._owner.is_locked:
+                with suppress(OSError):
+                    Path(self._owner.lock_file).unlink()
                 self._owner.release()
 
     def _load(self, file: BinaryIO) -> None:

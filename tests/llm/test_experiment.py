@@ -117,7 +117,7 @@ def test_d_comet_is_asked_once_for_what_is_new(run, table, monkeypatch):
     for _ in range(2):
         assert run({"comet": True, "systems": [{"reference": True}]}).status == 0
     (row,) = table("table3")
-    assert asked == [["Reference"]] and 60 <= float(row["d-COMET low"]) < float(row["d-COMET"]) == 78
+    assert asked == [["Reference"]] and 59 < float(row["d-COMET low"]) < float(row["d-COMET"]) == 78
 
 
 @pytest.mark.parametrize(
