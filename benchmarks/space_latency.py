@@ -40,7 +40,7 @@ _TIMED_CLICK = """async ([button, target]) => {
   const [old, start] = [document.querySelector(target), performance.now()];
   document.querySelector(button).click();
   do await new Promise(requestAnimationFrame); while ([old, null].includes(document.querySelector(target)));
-  await new Promise(setTimeout.bind(window));
+  await new Promise((done) => setTimeout(done));
   return (performance.now() - start) / 1000;
 }"""
 

@@ -49,7 +49,7 @@ class Server:
         self.process.wait()
 
     def client(self, **options: Any) -> Client:
-        return Client(self.url, verbose=False, analytics_enabled=False, **options)
+        return Client(self.url, verbose=False, analytics_enabled=False, httpx_kwargs={"timeout": 120}, **options)
 
     def __enter__(self) -> "Server":
         self.start()

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _COLUMNS = ("name", "corpus", "rank", "ccs", "ccs_overt", "ccs_zero", "mention_accuracy", "mtr", "d_bleu")
+# Seconds of silence. The client's own five are too few for an upload to a busy board.
+_PATIENCE = 120
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -71,8 +73,8 @@ def _send(options: argparse.Namespace, token: str | None) -> dict[str, Any]:
         raise InputError("ccs submit needs gradio_client: install ccs-bench with its `space` extra") from error
 
     # With no token at all, the client would send the saved one to any address.
-    credentials: dict[str, Any] = {"token": token or False, "oauth_token": token}
-    client = Client(_address(options.url), verbose=False, analytics_enabled=False, download_files=False, **credentials)
+    settings: dict[str, Any] = {"token": token or False, "oauth_token": token, "httpx_kwargs": {"timeout": _PATIENCE}}
+    client = Client(_address(options.url), verbose=False, analytics_enabled=False, download_files=False, **settings)
     try:
         path, limit = Path(options.file), client.config.get("max_file_size")
         if limit and path.stat().st_size > limit:
