@@ -38,10 +38,19 @@ def _save(page: Page, name: str, until: str) -> None:
     page.close()
 
 
+def _keep_worst_turns(page: Page) -> None:
+    """Hide all but the run of turns that has the most errors."""
+    turns = page.locator(".viewer .turn:not(.heads)").all()
+    errors = [turn.locator(".badge").count() for turn in turns]
+    start = max(range(len(turns)), key=lambda first: sum(errors[first : first + _TURNS_SHOWN]))
+    for turn in turns[:start] + turns[start + _TURNS_SHOWN :]:
+        turn.evaluate("turn => turn.hidden = true")
+
+
 def _first_screen(browser: Browser, url: str, theme: str, name: str) -> None:
-    """The opening turns of one diff, at the width of a README."""
+    """A few turns of one diff, at the width of a README."""
     page = _open(browser, url, ".viewer .diff", width=1000, theme=theme, scale=2)
-    page.add_style_tag(content=f".diff .turn:nth-child(n + {_TURNS_SHOWN + 2}) {{ display: none !important; }}")
+    _keep_worst_turns(page)
     page.locator(".viewer .diff").screenshot(path=IMAGES / name)
     print(IMAGES / name)
     page.close()
@@ -74,8 +83,8 @@ def main() -> None:
         }
         page = _open(browser, f"{server.url}/?{urlencode(view)}", ".viewer .diff", width=1400, theme="dark")
         view["dialogue"] = page.locator(".viewer .diff").get_attribute("data-dialogue")
-        page.locator(".viewer .mention.broken").first.hover()
-        _save(page, "chain-diff-page.png", f".viewer .turn:nth-child({_TURNS_SHOWN + 2})")
+        page.locator(".viewer .mention.broken").first.dispatch_event("click")
+        _save(page, "chain-diff-page.png", ".viewer .diff")
         _first_screen(browser, f"{server.url}/?{urlencode(view | {'b': ''})}", "light", "chain-diff.png")
 
 

@@ -15,7 +15,7 @@ from gradio_client import Client
 from playwright.sync_api import Browser, Page, sync_playwright
 
 SPACE = Path(__file__).parents[1] / "space"
-_START_SECONDS = 180
+_START_SECONDS = 600
 
 
 class Server:

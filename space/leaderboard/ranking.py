@@ -4,6 +4,7 @@ The test is `ccs compare`'s (two-sided approximate randomisation over dialogues)
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ class PairedTests:
         # [system, numerator or denominator, dialogue]. Sums of whole numbers are exact in float32 up to 2 ** 24.
         table = np.array(counts, np.float64)
         self._totals = table.sum(2, keepdims=True)
-        precision = np.float32 if self._totals.max() < 2**24 else np.float64
+        precision: Any = np.float32 if self._totals.max() < 2**24 else np.float64
         swapped = np.random.default_rng(0).integers(0, 2, (TRIALS, len(ids))).astype(precision)
         self._handed_over = (table.reshape(-1, len(ids)).astype(precision) @ swapped.T).reshape(len(scores), 2, TRIALS)
 

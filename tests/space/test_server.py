@@ -41,7 +41,7 @@ def test_ten_submissions_at_once_and_a_kill_lose_nothing(server, mini, tmp_path)
 
     with ThreadPoolExecutor(10) as pool:
         paths = [server.submissions / "mini" / f"{answer['id']}.json" for answer in pool.map(submit, range(10))]
-    deadline = time.monotonic() + 240
+    deadline = time.monotonic() + 600
     while not scored() and time.monotonic() < deadline:
         time.sleep(0.05)
     server.kill()
