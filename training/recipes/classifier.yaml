@@ -6,7 +6,7 @@ corpora: [risawoz, crosswoz, challenge, extra]
 spans: labels
 edited_share: 0.15
 english_dialogues: 100
-num_train_epochs: 4
+num_train_epochs: 3
 learning_rate: 1.0e-3
 lora_r: 32
 lora_alpha: 32
