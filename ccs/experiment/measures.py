@@ -39,7 +39,8 @@ def bleu_measure(result: SystemResult) -> dict[str, Measure]:
         return {}
     from sacrebleu.metrics import BLEU
 
-    bleu = BLEU(trg_lang=result.dialogues[0].languages[1], force=True)
+    settings = dict(part.split(":", 1) for part in result.standard["d_bleu_signature"].split("|"))
+    bleu = BLEU(tokenize=settings["tok"], force=True)
     pairs = zip(result.dialogues, result.translations, strict=True)
     counts = {
         dialogue.id: bleu._extract_corpus_statistics([" ".join(turns)], [[" ".join(dialogue.references or ())]])[0]

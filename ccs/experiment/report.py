@@ -42,7 +42,13 @@ def _cells(measure: Measure, apart: bool) -> list[Cell]:
 
 
 def _row(outcome: Outcome, metrics: Mapping[str, str], apart: bool) -> list[Cell]:
-    return [cell for key in metrics for cell in _cells(outcome.measures[key], apart)]
+    cells = {key: _cells(outcome.measures[key], apart) for key in metrics}
+    for name, scores in outcome.judgements.items():
+        # A mean of the few mentions that were rated must not pass for a mean of all.
+        if not apart and scores["unrated"] and scores["rated"] and (key := f"judge/{name}") in cells:
+            (cell,) = cells[key]
+            cells[key] = [f"{cell:{'.2f' if isinstance(cell, float) else ''}} ({scores['unrated']} unrated)"]
+    return [cell for found in cells.values() for cell in found]
 
 
 def _by_system(outcomes: Sequence[Outcome], metrics: Mapping[str, str], title: str, apart: bool) -> Table:

@@ -84,6 +84,11 @@ def test_only_steps_whose_inputs_changed_run_again(run, recipe, endpoint, tmp_pa
     assert redone == [f"{name}.jsonl: working" for name in names] and len(endpoint.paid) == paid + 3
 
 
+def test_a_judge_s_score_shows_how_much_it_left_unrated(run, recipe, endpoint):
+    endpoint.answer = lambda prompt: "m1: 40"
+    assert "40.00 [40.0, 40.0] (8 unrated)" in run({**recipe, "systems": [{"reference": True}]}).out
+
+
 def test_a_stopped_experiment_goes_on(run, recipe, endpoint):
     endpoint.planned = [None] * 12 + [Response("No credit.", 402)]
     assert (run(recipe).status, run(recipe).status) == (3, 0)
