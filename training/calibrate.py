@@ -25,9 +25,8 @@ from ccs.scoring.results import DialogueResult
 from ccs.scoring.settings import Settings
 from ccs.scoring.verdicts import Judge, evidence
 
-FALSE_ALARMS = 0.03
-PAIR_FLOORS = (0.0, -2.0, -4.0, -6.0, -8.0, -10.0)
-HARMLESS_KEPT = 93.0
+FALSE_ALARMS = 0.015
+PAIR_FLOORS = (0.0, -2.0, -4.0, -6.0)
 _CHUNK = 200
 
 Seen = list[tuple[Dialogue, Observation]]
@@ -103,12 +102,8 @@ def fit_weights(held_out: HeldOut) -> dict[str, float]:
 def calibrate(held_out: HeldOut) -> tuple[Judge, Tally]:
     """The classifier keeps as much say over pairs as it can without harmless rewrites lowering CCS."""
     weights = fit_weights(held_out)
-    for floor in PAIR_FLOORS:
-        judge = Judge(weights, floor)
-        tally = held_out.tally(judge)
-        if (tally.share("harmless_kept") or 0) >= HARMLESS_KEPT:
-            break
-    return judge, tally
+    judges = [Judge(weights, floor) for floor in PAIR_FLOORS]
+    return max(((judge, held_out.tally(judge)) for judge in judges), key=lambda both: both[1].hits["harmless_kept"])
 
 
 def main() -> None:

@@ -8,11 +8,11 @@ import numpy as np
 
 from ccs.corpus.types import Dialogue
 from ccs.llm.judge import Judgement
-from ccs.llm.means import mean_interval
 from ccs.scoring.comet import CometResult
 from ccs.scoring.counts import RATIOS
 from ccs.scoring.results import SystemResult
-from ccs.scoring.significance import RESAMPLES
+from ccs.scoring.significance import RESAMPLES, mean_interval
+from ccs.scoring.surface import bleu_for, dialogue_statistics
 
 
 class Measure(TypedDict):
@@ -37,15 +37,9 @@ def bleu_measure(result: SystemResult) -> dict[str, Measure]:
     """d-BLEU, resampled by dialogue from sacrebleu's own counts. Nothing without references."""
     if result.standard.get("d_bleu") is None:
         return {}
-    from sacrebleu.metrics import BLEU
-
-    settings = dict(part.split(":", 1) for part in result.standard["d_bleu_signature"].split("|"))
-    bleu = BLEU(tokenize=settings["tok"], force=True)
-    pairs = zip(result.dialogues, result.translations, strict=True)
-    counts = {
-        dialogue.id: bleu._extract_corpus_statistics([" ".join(turns)], [[" ".join(dialogue.references or ())]])[0]
-        for dialogue, turns in pairs
-    }
+    bleu = bleu_for(result.dialogues)
+    statistics = dialogue_statistics(bleu, result.dialogues, result.translations)
+    counts = dict(zip((dialogue.id for dialogue in result.dialogues), statistics, strict=True))
 
     def score(totals: Any) -> float:
         return float(min(bleu._compute_score_from_stats(list(map(int, totals))).score, 100.0))

@@ -15,7 +15,6 @@ from ccs.llm.asking import DEFAULT_RETRIES, again
 from ccs.llm.backends import COMPLETE, REFUSED, Request, user_message
 from ccs.llm.client import Client, Task
 from ccs.llm.judge_prompt import PROMPT_VERSION, Sheet
-from ccs.llm.means import mean_interval
 from ccs.scoring.scorer import Progress
 
 logger = logging.getLogger(__name__)
@@ -73,6 +72,8 @@ class Judgement:
     ratings: Sequence[Sequence[Rating]]
 
     def _intervals(self) -> dict[str, list[float] | None]:
+        from ccs.scoring.significance import mean_interval
+
         rated = list(zip(self.dialogues, self.ratings, strict=True))
         return {
             name: mean_interval({dialogue.id: _scores(dialogue, ratings, zero) for dialogue, ratings in rated})
@@ -81,6 +82,7 @@ class Judgement:
 
     def scores(self) -> dict[str, Any]:
         """What `ccs judge --json` prints."""
+
         corpus = corpus_hash(self.dialogues)
         return {
             "format_version": FORMAT_VERSION,

@@ -53,6 +53,15 @@ def intervals(counts: CountsById, *, resamples: int = RESAMPLES, seed: int = 0) 
     return {metric: list(interval) if interval else None for metric, interval in zip(RATIOS, found, strict=True)}
 
 
+def mean_interval(scores: Mapping[str, Sequence[float]]) -> list[float] | None:
+    """The same interval for the pooled mean of scores that come in dialogues."""
+    if sum(map(bool, scores.values())) < 2:
+        return None
+    table = np.array([[[sum(scores[key]) / 100, len(scores[key])]] for key in sorted(scores)])
+    interval = _middle_95(_bootstrap(table, RESAMPLES, 0)[:, 0])
+    return list(interval) if interval else None
+
+
 @dataclass(frozen=True)
 class PairedTest:
     """`difference` is other minus base. All but `metric` are None where a system has nothing to count."""

@@ -42,7 +42,11 @@ def _features(own: _Wording, chain: Counter[_Wording], rivals: set[_Wording], fi
     new = len(own.words - known) / len(own.words) if others else 0.0
     votes = Counter(own.agrees(other) for other in others.elements() if own.shares_name(other))
     # Of two spellings that stand once each, the later is the one that departs.
-    outvoted = (0.6 if first and votes.total() == 1 else 1.0) * votes[False] / votes.total() if votes[False] > votes[True] else 0.0
+    outvoted = (
+        (0.6 if first and votes.total() == 1 else 1.0) * votes[False] / votes.total()
+        if votes[False] > votes[True]
+        else 0.0
+    )
     return {
         "worded": 1.0,
         "named": float(bool(own.name)),
@@ -61,7 +65,9 @@ def wording_features(dialogue: Dialogue, texts: Sequence[str], spans: Sequence[S
         for index, (mention, span) in enumerate(zip(dialogue.mentions, spans, strict=True))
         if span
     }
-    worded = sorted((index for index in wordings if wordings[index].words), key=lambda index: dialogue.mentions[index].position)
+    worded = sorted(
+        (index for index in wordings if wordings[index].words), key=lambda index: dialogue.mentions[index].position
+    )
     chains: dict[str, Counter[_Wording]] = defaultdict(Counter)
     for index in worded:
         chains[dialogue.mentions[index].chain][wordings[index]] += 1
