@@ -186,7 +186,7 @@ def test_a_refused_key_stops_the_run_and_is_not_shown(cli, annotating, hanlp):
         (parse_zeros, "你来吗？", "changes the text"),
         (parse_zeros, "[*你]来吗?", "changes the text"),
         (parse_zeros, "[*你][*我]来吗？", "two pronouns"),
-        (parse_zeros, "来吗？\nsys: 来。", "2 turns"),
+        (parse_zeros, "来吗？\nusr: 来。\nusr: 好。", "3 turns"),
         (parse_chains, "[来吗？", "brackets"),
         (parse_chains, "[*你|S]来吗？", "changes the text"),
         (parse_chains, "[[来|1]|2]吗？", "twice"),

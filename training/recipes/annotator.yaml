@@ -2,7 +2,7 @@
 model_name_or_path: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 model_revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
 output_dir: runs/annotator
-num_train_epochs: 7
+num_train_epochs: 5
 warmup_share: 0.1
 learning_rate: 1.0e-3
 lora_r: 32

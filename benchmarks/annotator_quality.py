@@ -1,6 +1,6 @@
 """Measure the offline annotator on the test splits: its labels, and how far they move scores and system ranks.
 
-python benchmarks/annotator.py [labels|scores]
+python benchmarks/annotator_quality.py [labels|scores]
 """
 
 import argparse
