@@ -11,10 +11,9 @@ from dataclasses import dataclass, field, replace
 import torch
 from english_chains import load_mudoco
 from labelled_data import DEFAULT_CORPORA, load_labelled
-from loop import LoopOptions, Trainee, adapted_encoder, train
+from loop import LoopOptions, Trainee, adapted_encoder, parse_options, train
 from torch.nn import functional
 from transformers import AutoTokenizer
-from trl import TrlParser
 
 from ccs.annotation.document import Document
 from ccs.annotation.head import IMPOSSIBLE, AnnotatorHead, Reading
@@ -142,4 +141,4 @@ def main(options: Options) -> None:
 
 
 if __name__ == "__main__":
-    main(*TrlParser(Options).parse_args_and_config())
+    main(parse_options(Options))
