@@ -25,7 +25,7 @@ from ccs.tables import Cell, Table
 
 CORPORA = ("risawoz", "challenge", "crosswoz")
 METRICS = ("ccs", "ccs_zero", "mention_accuracy")
-BASELINES = Path(__file__).parents[1] / "baselines"
+BASELINES = Path(__file__).parents[1] / "space" / "baselines"
 _SHOWN = ("overt", "zero", "zero_position", "pairs", "muc", "b_cubed", "ceaf_e", "conll")
 
 # One system's results under the full labels and under the annotator's.

@@ -44,12 +44,13 @@ def score_references(scorer: Scorer, dialogues: Sequence[Dialogue]) -> list[Dial
     return list(scorer.score(numbered, references_of(numbered)).results)
 
 
-def measure(scorer: Scorer, name: str) -> Tally:
-    dialogues, score = load_corpus(name, "test"), partial(score_references, scorer)
+def measure(scorer: Scorer, name: str, every: int) -> Tally:
+    dialogues, score = load_corpus(name, "test")[::every], partial(score_references, scorer)
     results, edits = score(dialogues), load_edits(name, dialogues)
     tally = tally_references(dialogues, results)
     if name == "crosswoz":
-        return tally + tally_machine(load_google("test"), score(load_google("test")))
+        machine = load_google("test")[::every]
+        return tally + tally_machine(machine, score(machine))
     tally += tally_edits(dialogues, results, edits, score)
     known = {dialogue.id: dialogue for dialogue in dialogues}
     scored = score([edit.apply(known[edit.dialogue]) for edit in edits])
@@ -128,11 +129,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plain-classifier", help="the plain recipe's classifier (default: the shipped one)")
     parser.add_argument("--no-plain", action="store_true", help="skip the plain recipe, which takes most of the time")
+    parser.add_argument("--plain-every", type=int, default=1, metavar="N", help="give it only every Nth dialogue")
     options = parser.parse_args()
+    every = {"shipped": 1, "plain": options.plain_every}
     scorers = {"shipped": Scorer()}
     if not options.no_plain:
         scorers["plain"] = Scorer(projector="awesome-align", classifier=options.plain_classifier)
-    tallies = {recipe: {name: measure(scorer, name) for name in CORPORA} for recipe, scorer in scorers.items()}
+    tallies = {
+        recipe: {name: measure(scorer, name, every[recipe]) for name in CORPORA} for recipe, scorer in scorers.items()
+    }
     for table in [*tables(tallies), post_edit_table(scorers["shipped"]), agreement_table(scorers["shipped"])]:
         print(table.render("markdown"), end="\n\n", flush=True)
 

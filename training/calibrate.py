@@ -26,7 +26,7 @@ from ccs.scoring.settings import Settings
 from ccs.scoring.verdicts import Judge, evidence
 
 FALSE_ALARMS = 0.015
-PAIR_FLOORS = (0.0, -2.0, -4.0, -6.0)
+PAIR_FLOORS = (0.0, -2.0, -3.0, -4.0)
 _CHUNK = 200
 
 Seen = list[tuple[Dialogue, Observation]]
@@ -102,8 +102,8 @@ def fit_weights(held_out: HeldOut) -> dict[str, float]:
 def calibrate(held_out: HeldOut) -> tuple[Judge, Tally]:
     """The classifier keeps as much say over pairs as it can without harmless rewrites lowering CCS."""
     weights = fit_weights(held_out)
-    judges = [Judge(weights, floor) for floor in PAIR_FLOORS]
-    return max(((judge, held_out.tally(judge)) for judge in judges), key=lambda both: both[1].hits["harmless_kept"])
+    tried = [(judge, held_out.tally(judge)) for judge in (Judge(weights, floor) for floor in PAIR_FLOORS)]
+    return max(tried, key=lambda both: both[1].hits["harmless_kept"])
 
 
 def main() -> None:

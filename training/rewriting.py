@@ -34,7 +34,7 @@ _AUXILIARY = r"am|is|are|was|were|do|does|did|can|could|will|would|shall|should|
 _BEFORE_SUBJECT = re.compile(
     rf"(?:^|[.,!?;:]|\b(?:and|but|so|if|when|that|because|then|think|hope|heard|{_AUXILIARY}))\s*$", re.I
 )
-_CONTRACTED = re.compile(r"['’]s (?:a|an|the|at|in|on|not|very|really|\w+ing)\b")
+_CONTRACTED = re.compile(r"['’]s (?:a|an|the|at|in|on|not|very|really|(?!rating|opening|parking)\w+ing)\b")
 
 
 def lemma(mention: Mention) -> str | None:

@@ -1,7 +1,6 @@
 """The real command, driven with a mouse and keys in Chromium."""
 
 import shutil
-import signal
 import socket
 import subprocess
 import sys
@@ -55,11 +54,7 @@ def address(browser, folder):
         try:
             yield process.stdout.readline().strip()
         finally:
-            process.send_signal(signal.SIGINT)
-            try:
-                process.wait(30)
-            finally:
-                process.kill()
+            process.terminate()
 
 
 @pytest.fixture

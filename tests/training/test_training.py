@@ -150,6 +150,7 @@ def test_the_reader_learns_resumes_exactly_and_is_calibrated(data, tiny_bert, tm
                 str(tmp_path / name),
                 tiny_bert,
                 num_train_epochs=12,
+                batch_tokens=256,
                 learning_rate=5e-3,
                 corpora=[str(corpus)],
                 generated_edits=2,

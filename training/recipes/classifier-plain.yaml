@@ -2,8 +2,7 @@
 model_name_or_path: sentence-transformers/all-MiniLM-L6-v2
 output_dir: runs/classifier-plain
 corpora: [risawoz]
-test_corpus: risawoz
 spans: awesome-align
-num_train_epochs: 3
+num_train_epochs: 2
 learning_rate: 1.0e-3
 bf16: true
