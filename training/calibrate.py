@@ -25,8 +25,8 @@ from ccs.scoring.results import DialogueResult
 from ccs.scoring.settings import Settings
 from ccs.scoring.verdicts import Judge, evidence
 
-FALSE_ALARMS = 0.015
-PAIR_FLOORS = (0.0, -2.0, -3.0, -4.0)
+FALSE_ALARMS = 0.012
+PAIR_FLOORS = (0.0, -2.0, -4.0, -5.0, -6.0)
 _CHUNK = 200
 
 Seen = list[tuple[Dialogue, Observation]]

@@ -16,9 +16,11 @@ from ccs.corpus.types import ERROR_KINDS, Dialogue, chains_of
 from ccs.scoring.classifier import Odds
 from ccs.scoring.projection import Projected
 from ccs.scoring.results import BROKEN, IMPLICIT, OMITTED, PRESERVED, MentionResult
-from ccs.scoring.wording import wording_features
+from ccs.scoring.wording import content_words, wording_features
 
 _NO_VOTE = 0.75
+# About the share of wrong entities among the reader's training mentions.
+_ENTITY_PRIOR = 0.08
 
 
 def _logit(probability: float) -> float:
@@ -33,6 +35,22 @@ def _support(odds: Odds, index: int, others: Sequence[int], trust: NDArray[np.fl
     return float((votes @ weights + 0.1 * _NO_VOTE) / (weights.sum() + 0.1))
 
 
+def _pooled_doubt(dialogue: Dialogue, texts: Sequence[str], projected: Sequence[Projected]) -> dict[int, float]:
+    """Log odds of a wrong entity for each noun that a chain repeats.
+
+    A train that is "the bus" four times is one mistake seen four times, so the readings add up.
+    """
+    groups: dict[tuple[str, frozenset[str]], dict[int, float]] = {}
+    for index, (mention, found) in enumerate(zip(dialogue.mentions, projected, strict=True)):
+        if found.span and found.classes and (words := content_words(texts[mention.utterance][slice(*found.span)])):
+            groups.setdefault((mention.chain, words), {})[index] = _logit(found.classes["entity"])
+    return {
+        index: min(sum(group.values()) - (len(group) - 1) * _logit(_ENTITY_PRIOR), _logit(1.0))
+        for group in groups.values()
+        for index in group
+    }
+
+
 def evidence(
     dialogue: Dialogue, texts: Sequence[str], projected: Sequence[Projected], odds: Odds
 ) -> list[dict[str, float]]:
@@ -43,9 +61,10 @@ def evidence(
         for chain, members in chains_of(dialogue.mentions).items()
     }
     wording = wording_features(dialogue, texts, [found.span for found in projected])
+    doubt = _pooled_doubt(dialogue, texts, projected)
     features = []
     for index, (mention, found) in enumerate(zip(dialogue.mentions, projected, strict=True)):
-        wrong = _logit(1 - trust[index])
+        wrong = max(_logit(1 - trust[index]), doubt.get(index, -math.inf))
         if found.span is None:
             features.append({"unsaid": 1.0, "unsaid_wrong": wrong, "unsaid_overt": float(not mention.zero)})
             continue

@@ -29,11 +29,15 @@ class _Wording:
         return bool(self.name and other.name) and (self.name in other.name or other.name in self.name)
 
 
+def content_words(rendering: str) -> frozenset[str]:
+    return frozenset(word for word in split_words(rendering).words if word[0].isalnum()) - _EMPTY
+
+
 def _wording(source: str, rendering: str) -> _Wording:
     words = [word for word in split_words(rendering).words if word[0].isalnum()]
     described = not words or words[0] in _PRONOUNS or (len(words) == 2 and words[0] == "the")
     named = len(source) > 1 and not source.startswith(_POINTING) and not described
-    return _Wording(frozenset(words) - _EMPTY, source if named else "")
+    return _Wording(content_words(rendering), source if named else "")
 
 
 def _features(own: _Wording, chain: Counter[_Wording], rivals: set[_Wording], first: bool) -> dict[str, float]:
