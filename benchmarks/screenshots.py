@@ -58,7 +58,7 @@ def _first_screen(browser: Browser, url: str, theme: str, name: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dialogue", help="default: the one where the baselines disagree most")
+    parser.add_argument("--dialogue", default="challenge-a12")
     options = parser.parse_args()
     IMAGES.mkdir(parents=True, exist_ok=True)
     with (
@@ -79,7 +79,7 @@ def main() -> None:
             "a": names[-1],
             "b": names[0],
             "sort": "disagreement",
-            "dialogue": options.dialogue or "",
+            "dialogue": options.dialogue,
         }
         page = _open(browser, f"{server.url}/?{urlencode(view)}", ".viewer .diff", width=1400, theme="dark")
         view["dialogue"] = page.locator(".viewer .diff").get_attribute("data-dialogue")

@@ -84,7 +84,7 @@ class Rescoring:
         for metric, measure in self._measures.items():
             if self._force or metric not in entry.added:
                 entry = self._save(path, entry, added={**entry.added, metric: measure(dialogues, texts)})
-        ccs = entry.score and entry.score.metrics["ccs"]
+        ccs = entry.score.metrics["ccs"] if entry.score else None
         return [entry.corpus, entry.name, ccs, "rescored" if outdated else "up to date"]
 
 

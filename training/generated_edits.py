@@ -184,7 +184,7 @@ _BREAKING = {
     "omission": _omission,
 }
 _HARMLESS = {"pronoun": _pronoun, "explicit": _explicit, "ellipsis": _ellipsis}
-_RULES: dict[str, Callable[[Site], Turn | None]] = _BREAKING | _HARMLESS
+_RULES: dict[str, Callable[[Site], Turn | None]] = {**_BREAKING, **_HARMLESS}
 _WEIGHTS = {"person": 1.0, "gender": 0.8, "number": 1.5, "entity": 2.4, "name": 1.5, "omission": 0.9}
 _WEIGHTS |= {"pronoun": 4.0, "explicit": 6.0, "ellipsis": 2.5}
 

@@ -27,7 +27,7 @@ def marks_of(dialogue: Dialogue) -> list[Mention]:
 
 def all_pairs(marks: Sequence[Mention]) -> tuple[list[Pair], list[Pair], list[Pair]]:
     """Pairs within a chain, across chains, and of a wrong rendering with the chain that it fell out of."""
-    same, apart, broken = [], [], []
+    same, apart, broken = list[Pair](), list[Pair](), list[Pair]()
     for (first, one), (second, other) in combinations(enumerate(marks), 2):
         if not one.error and not other.error:
             (same if one.chain == other.chain else apart).append((first, second, one.chain == other.chain))

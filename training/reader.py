@@ -126,7 +126,7 @@ class Reader(Trainee):
     def report(self, batches: Sequence[Sequence[Example]]) -> str:
         parts = [self.read(batch) for batch in batches]
         wrong = torch.cat([1 - reading.classes[:, 0].exp() for reading, _, _ in parts])
-        right, classes = (torch.cat([part[column] for part in parts]) for column in (1, 2))
+        right, classes = torch.cat([part[1] for part in parts]), torch.cat([part[2] for part in parts])
         flagged = wrong > wrong[classes == 0].quantile(0.97)
         found = {
             kind: f"{flagged[classes == number].float().mean():.0%}" for number, kind in enumerate(CLASSES) if number

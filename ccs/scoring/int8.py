@@ -45,9 +45,9 @@ class _Weights:
     def get(self, module: str, part: str = "weight") -> Tensor:
         tensor: Tensor = self._base.get_tensor(self._names[f"{module}.{part}"]).float()
         if part == "weight" and (down := self._adapter.get(f"{module}.lora_A.weight")) is not None:
-            return tensor + self._scale * self._adapter[f"{module}.lora_B.weight"] @ down
+            tensor = tensor + self._scale * self._adapter[f"{module}.lora_B.weight"] @ down
         if (down := self._adapter.get(f"{module}.lora_embedding_A")) is not None:
-            return tensor + self._scale * (self._adapter[f"{module}.lora_embedding_B"] @ down).T
+            tensor = tensor + self._scale * (self._adapter[f"{module}.lora_embedding_B"] @ down).T
         return tensor
 
     def fill_linear(self, spec: Any, *modules: str) -> None:

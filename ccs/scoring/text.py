@@ -44,7 +44,7 @@ def fold(text: str) -> str:
 
 def fold_source(text: str) -> str:
     """Like `fold`, and without the spaces that segmenters put between Chinese words."""
-    return regex.sub(r"(?<=[^\x00-\x7f]) +| +(?=[^\x00-\x7f]|[,.?!:;])", "", fold(text)).strip()
+    return str(regex.sub(r"(?<=[^\x00-\x7f]) +| +(?=[^\x00-\x7f]|[,.?!:;])", "", fold(text))).strip()
 
 
 @lru_cache(maxsize=100_000)

@@ -110,6 +110,7 @@ def launch(board: Board, host: str | None, port: int | None) -> gr.Blocks:
     """Start serving, and return. Nothing on the page comes from another site."""
     views = Views(board)
     api = Api(board, views)
+    app: gr.Blocks
     with gr.Blocks(title="ccs-bench", analytics_enabled=False, fill_width=True, delete_cache=(3600, _DAY)) as app:
         _pages(board, views)
         _form(board, api)
