@@ -1,19 +1,16 @@
 """Zero pronouns, mentions and chains from the shipped model, in Chinese or English and with no network."""
 
-import hashlib
-import json
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import astuple
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ccs._version import __version__
 from ccs.annotation.chains import Side, renumbered, with_labels
 from ccs.annotation.passages import Passage, language_warnings
+from ccs.cache import ContentCache
 from ccs.corpus.types import Dialogue, Mention
-from ccs.errors import ExternalError
-from ccs.files import StrPath, cache_dir, write_text
+from ccs.files import StrPath
 from ccs.scoring.checkpoints import SHIPPED, Checkpoint
 from ccs.scoring.settings import Runtime, Settings
 
@@ -23,34 +20,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 _CHUNK_CHARACTERS = 20_000
-
-
-class _LabelCache:
-    """One file for each passage and model. An entry starts with its checksum, and a damaged one counts as missing."""
-
-    def __init__(self, model: str) -> None:
-        self._model, self._writable = model, True
-
-    def _path(self, passage: Passage) -> Path:
-        key = passage.digest(self._model)
-        return cache_dir() / "labels" / key[:2] / key[2:]
-
-    def get(self, passage: Passage) -> Sequence[Mention] | None:
-        try:
-            checksum, _, body = self._path(passage).read_bytes().partition(b" ")
-        except OSError:
-            return None
-        intact = checksum == hashlib.sha256(body).hexdigest().encode()
-        return [Mention(*row) for row in json.loads(body)] if intact else None
-
-    def put(self, passage: Passage, mentions: Iterable[Mention]) -> None:
-        body = json.dumps([(item.chain, item.utterance, *item.span, item.text, item.zero) for item in mentions])
-        try:
-            if self._writable:
-                write_text(self._path(passage), f"{hashlib.sha256(body.encode()).hexdigest()} {body}")
-        except ExternalError as error:
-            self._writable = False
-            logger.warning("labels are not cached: %s", error)
 
 
 def _chunks(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
@@ -110,14 +79,18 @@ class Annotator:
     def _mentions(
         self, passages: Sequence[Passage], progress: Callable[[int, int], None]
     ) -> dict[Passage, Sequence[Mention]]:
-        cache = _LabelCache(f"{__version__}|{self.name}|{self._runtime.precision}") if self._settings.cache else None
-        found = {item: known for item in passages if cache and (known := cache.get(item)) is not None}
+        cache = ContentCache("labels", f"{self.name}|{self._runtime.precision}") if self._settings.cache else None
+        found: dict[Passage, Sequence[Mention]] = {
+            item: [Mention(*row) for row in rows]
+            for item in passages
+            if cache and (rows := cache.get(astuple(item))) is not None
+        }
         progress(len(found), len(passages))
         for chunk in _chunks([passage for passage in passages if passage not in found]):
             for passage, mentions in zip(chunk, self._resolver.resolve(chunk), strict=True):
                 found[passage] = renumbered(mentions)
                 if cache:
-                    cache.put(passage, found[passage])
+                    cache.put(astuple(passage), [astuple(mention) for mention in found[passage]])
             progress(len(found), len(passages))
         return found
 

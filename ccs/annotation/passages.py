@@ -1,7 +1,5 @@
 """The text that gets labels: one side of a dialogue."""
 
-import hashlib
-import json
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -38,9 +36,6 @@ class Passage:
             )
         language = regex.split("[-_]", dialogue.languages[side == "reference"])[0].lower()
         return cls(texts, dialogue.speakers, language)
-
-    def digest(self, model: str) -> str:
-        return hashlib.sha256(json.dumps([model, self.texts, self.speakers, self.language]).encode()).hexdigest()
 
     def looks_foreign(self) -> bool:
         """True where the script belies the language."""
