@@ -72,8 +72,7 @@ def right_links(reading: Reading, example: Example) -> torch.Tensor:
 
 def loss_of(reading: Reading, example: Example) -> torch.Tensor:
     labelled = torch.zeros_like(reading.grid)
-    for place in example.mentions:
-        labelled[place] = 1
+    labelled[[start for start, _ in example.mentions], [length for _, length in example.mentions]] = 1
     loss = functional.binary_cross_entropy_with_logits(reading.grid, labelled, reduction="sum")
     if reading.places:
         loss = loss - reading.links.masked_fill(~right_links(reading, example), IMPOSSIBLE).logsumexp(1).sum()
@@ -118,7 +117,8 @@ def main(options: Options) -> None:
     subwords = subwords_of(options.model_name_or_path, options.model_revision)
     mask = AutoTokenizer.from_pretrained(options.model_name_or_path, revision=options.model_revision).mask_token_id
     data = load_labelled(options.corpora)
-    chinese = [example_of(dialogue, subwords, english=False) for dialogue in data.references]
+    sources = {dialogue.id: dialogue for dialogue in data.machine + data.references}.values()
+    chinese = [example_of(dialogue, subwords, english=False) for dialogue in sources]
     english = [example_of(item, subwords, english=True) for item in data.references if item.references]
     mudoco = load_mudoco() if options.mudoco_dialogues else []
     held_out = load_labelled(options.corpora, held_out=True).references[::4]

@@ -14,7 +14,6 @@ from ccs.errors import InputError
 OPENING, CLOSING = TAGS = "<b_crf>", "<e_crf>"
 MAX_HEAD_TOKENS = 3
 
-_TAGGED = re.compile(f"{OPENING} .*? {CLOSING} ")
 # What the annotators of `ccs annotate` write into `labelled_by`.
 _AUTOMATIC = ("offline-", "llm-", "hanlp")
 
@@ -94,11 +93,6 @@ def enriched_sources(dialogue: Dialogue) -> tuple[str, ...]:
         text = texts[mention.utterance]
         texts[mention.utterance] = f"{text[: mention.start]}{OPENING} {words} {CLOSING} {text[mention.start :]}"
     return tuple(texts)
-
-
-def without_tags(text: str) -> str:
-    """The text that `enriched_sources` started from."""
-    return _TAGGED.sub("", text)
 
 
 def is_oracle(dialogues: Iterable[Dialogue]) -> bool:

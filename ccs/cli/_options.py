@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from ccs.analysis.score_tables import breakdown_tables, flat_table, headline_tables
 from ccs.corpus.builtin import CORPORA
 from ccs.corpus.loading import load_corpus
 from ccs.corpus.translations import Translations, read_translations, references_of
 from ccs.corpus.types import Dialogue
 from ccs.errors import InputError
+from ccs.files import json_line
 from ccs.scoring.results import SystemResult
 from ccs.scoring.scorer import Progress, Scorer
 from ccs.scoring.settings import AWESOME_ALIGN, PRECISIONS, TUNED
@@ -26,6 +28,18 @@ System = tuple[str, Translations]
 def add_corpus_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--corpus", required=True, metavar="NAME|FILE", help=f"{', '.join(CORPORA)}, or a corpus file")
     parser.add_argument("--split", help="the split of a built-in corpus (default: test)")
+
+
+def add_named_corpus(parser: argparse.ArgumentParser) -> None:
+    """For a command whose only input is the corpus, which may then come without its flag."""
+    parser.add_argument("name", nargs="?", metavar="NAME|FILE", help=f"{', '.join(CORPORA)}, or a corpus file")
+    parser.add_argument("--corpus", metavar="NAME|FILE", help="the same, as in the other commands")
+
+
+def named_corpus(options: argparse.Namespace) -> str:
+    if bool(options.name) == bool(options.corpus):
+        raise InputError("name one corpus, such as: challenge")
+    return str(options.name or options.corpus)
 
 
 def add_scorer_options(parser: argparse.ArgumentParser) -> None:
@@ -100,3 +114,16 @@ def score_systems(
 
 def print_tables(tables: Iterable[Table], style: str) -> None:
     print(("\n" if style == "json" else "\n\n").join(table.render(style) for table in tables))
+
+
+def print_scores(results: Iterable[SystemResult], style: str, *, breakdown: bool = False) -> None:
+    scores = [result.scores() for result in results]
+    if style == "json":
+        print("\n".join(map(json_line, scores)))
+        return
+    tables = [flat_table(scores)] if style == "csv" else headline_tables(scores)
+    print_tables(tables + (breakdown_tables(scores) if breakdown else []), style)
+    if style == "text":
+        print()
+        for key in (key for key in scores[0] if key.endswith("signature") and scores[0][key]):
+            print(f"{key}: {scores[0][key]}")

@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from ccs.analysis.enrichment import OPENING, enriched_dialogue, is_oracle
+from ccs.cli import _options as shared
 from ccs.corpus.exporting import export_text
 from ccs.corpus.loading import load_corpus, write_corpus
 from ccs.corpus.rows import dialogue_to_row
@@ -19,8 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", nargs="?", metavar="NAME|FILE", help="a built-in corpus, or a corpus file with chains")
-    parser.add_argument("--corpus", metavar="NAME|FILE", help="the same, as in the other commands")
+    shared.add_named_corpus(parser)
     parser.add_argument("--split", help="the split of a built-in corpus (default: test)")
     parser.add_argument("--output", "-o", metavar="OUT", help="default: standard output")
     parser.add_argument(
@@ -31,9 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    if bool(options.name) == bool(options.corpus):
-        raise InputError("name one corpus, such as: ccs enrich challenge")
-    name = options.name or options.corpus
+    name = shared.named_corpus(options)
     check_output(options.output, [name])
     dialogues = load_corpus(name, options.split)
     try:
@@ -47,7 +45,10 @@ def run(options: argparse.Namespace) -> None:
         sys.stdout.writelines(json_line(dialogue_to_row(dialogue)) + "\n" for dialogue in enriched)
     else:
         text = export_text(enriched, [dialogue.sources for dialogue in enriched], labels=style == "text")
-        write_text(options.output, text) if options.output else sys.stdout.write(text)
+        if options.output:
+            write_text(options.output, text)
+        else:
+            sys.stdout.write(text)
     tags = [source.count(OPENING) for dialogue in enriched for source in dialogue.sources]
     origin = "labelled chains: results are oracle results" if is_oracle(dialogues) else "automatic chains"
     logger.info("%d tags in %d of %d utterances, from %s", sum(tags), sum(map(bool, tags)), len(tags), origin)

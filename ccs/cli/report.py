@@ -8,15 +8,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ccs.analysis.score_tables import flat_table, headline_tables
 from ccs.cli import _options as shared
 from ccs.corpus.builtin import CORPORA
 from ccs.corpus.loading import load_corpus
 from ccs.corpus.translations import references_of
 from ccs.corpus.types import Dialogue
 from ccs.errors import InputError
-from ccs.files import check_output, json_line, write_text
-from ccs.scoring.results import SystemResult
+from ccs.files import check_output, write_text
 from ccs.scoring.sharding import is_main_process
 
 
@@ -50,16 +48,6 @@ def _needs_scored_reference(dialogues: Sequence[Dialogue]) -> bool:
     return all(item.references for item in dialogues) and not any(item.reference_mentions for item in dialogues)
 
 
-def _print_scores(results: Sequence[SystemResult], style: str) -> None:
-    scores = [result.scores() for result in results]
-    if style == "json":
-        print("\n".join(map(json_line, scores)))
-        return
-    shared.print_tables([flat_table(scores)] if style == "csv" else headline_tables(scores), style)
-    if style == "text":
-        print(f"\nsignature: {results[0].signature}")
-
-
 def run(options: argparse.Namespace) -> None:
     from ccs.analysis.chain_diff.report import report_html
 
@@ -83,4 +71,4 @@ def run(options: argparse.Namespace) -> None:
     title = Path(options.corpus or options.files[0]).name
     page = report_html(title, results, reference=reference, scored_reference=scored[-1] if extra else None)
     write_text(options.output, page)
-    _print_scores(results, options.format)
+    shared.print_scores(results, options.format)

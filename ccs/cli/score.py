@@ -2,9 +2,8 @@
 
 import argparse
 
-from ccs.analysis.score_tables import breakdown_tables, flat_table, headline_tables
 from ccs.cli import _options as shared
-from ccs.files import check_output, json_line, write_json_lines
+from ccs.files import check_output, write_json_lines
 from ccs.scoring.comet import DEFAULT_MODEL, DocumentComet
 from ccs.scoring.sharding import is_main_process
 
@@ -36,13 +35,4 @@ def run(options: argparse.Namespace) -> None:
         results = comet.added_to(results)
     if options.details:
         write_json_lines(options.details, (row for result in results for row in result.details()))
-    scores = [result.scores() for result in results]
-    if options.format == "json":
-        print("\n".join(map(json_line, scores)))
-        return
-    tables = [flat_table(scores)] if options.format == "csv" else headline_tables(scores)
-    shared.print_tables(tables + breakdown_tables(scores) * options.breakdown, options.format)
-    if options.format == "text":
-        print()
-        for key in (key for key in scores[0] if key.endswith("signature") and scores[0][key]):
-            print(f"{key}: {scores[0][key]}")
+    shared.print_scores(results, options.format, breakdown=options.breakdown)

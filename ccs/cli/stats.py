@@ -6,12 +6,10 @@ from pathlib import Path
 from ccs.cli import _options as shared
 from ccs.corpus.builtin import CORPORA
 from ccs.corpus.loading import load_corpus
-from ccs.errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", nargs="?", metavar="NAME|FILE", help=f"{', '.join(CORPORA)}, or a corpus file")
-    parser.add_argument("--corpus", metavar="NAME|FILE", help="the same, as in the other commands")
+    shared.add_named_corpus(parser)
     parser.add_argument("--split", help="one split of a built-in corpus (default: all)")
     shared.add_format_options(parser)
 
@@ -19,8 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from ccs.analysis.corpus_table import corpus_table
 
-    if bool(options.name) == bool(options.corpus):
-        raise InputError("name one corpus, such as: ccs stats challenge")
-    name = options.name or options.corpus
+    name = shared.named_corpus(options)
     splits = [Path(name).stem] if name not in CORPORA else [options.split] if options.split else CORPORA[name].splits
     shared.print_tables([corpus_table({split: load_corpus(name, split) for split in splits})], options.format)

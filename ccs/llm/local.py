@@ -2,7 +2,6 @@
 
 import json
 import logging
-import uuid
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -67,17 +66,6 @@ class LocalModel:
         self.name = self._base + (f" + {self._adapter}" if self._adapter else "")
         files = [fingerprint(self._base), fingerprint(self._adapter)]
         self.identity = json.dumps([*files, float(settings.temperature), settings.max_new_tokens])
-
-    @classmethod
-    def in_memory(
-        cls, model: Any, tokenizer: Any, *, batch_size: int = 8, max_new_tokens: int | None = None
-    ) -> "LocalModel":
-        """A model that is already loaded, as during training. Its mode and its tokenizer are left as they are."""
-        name = model.config.name_or_path or "model"
-        backend = cls(BackendSettings("in memory", batch_size=batch_size, max_new_tokens=max_new_tokens))
-        backend.name, backend._base, backend.identity = name, name, uuid.uuid4().hex
-        backend._model, backend._tokenizer, backend._config = model, tokenizer, model.config
-        return backend
 
     @cached_property
     def _config(self) -> Any:

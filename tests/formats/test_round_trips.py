@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from udapi.core.document import Document
 
-from ccs import load_corpus
+from ccs import InputError, load_corpus
 from ccs.corpus.formats import writing
 from ccs.corpus.formats.registry import read_source
 from ccs.corpus.formats.source import Source
@@ -137,3 +137,15 @@ def test_convert_never_writes_over_its_input_or_guesses_an_extension(cli, saved,
     assert "is also an input" in cli("convert", source, "-o", source).err
     assert "name its format with --to" in cli("convert", source, "-o", tmp_path / "out.csv").err
     assert source.read_text(encoding="utf-8") == MARKUP
+
+
+@pytest.mark.parametrize("name", ["a.conll", "a.conllu", "a.txt"])
+def test_lines_that_end_in_cr_alone_are_refused_as_such(read, tmp_path, name):
+    write_corpus(tmp_path / name, read("given.txt", MARKUP))
+    with pytest.raises(InputError, match="CR alone"):
+        read(name, (tmp_path / name).read_bytes().replace(b"\n", b"\r"))
+
+
+def test_a_conllu_comment_may_be_spaced_in_any_way(read):
+    (dialogue,) = read("a.conllu", CONLLU.replace("# speaker = A", "#\xa0speaker\t=  A\n#  text_en=Pictures"))
+    assert (dialogue.speakers, dialogue.references) == (("A",), ("Pictures",))

@@ -10,7 +10,6 @@ from llm.scripted import DIALOGUES, ENGLISH, SMOL, dialogue, rows_of
 from ccs.corpus.loading import write_corpus
 from ccs.llm.backends import COMPLETE, CUT_OFF, REFUSED, BackendSettings, Request, open_backend, user_message
 from ccs.llm.client import Client
-from ccs.llm.local import LocalModel
 from ccs.llm.translator import TranslationSettings, translate
 
 BART_SIZES = {
@@ -107,7 +106,7 @@ def test_an_adapter_changes_the_reply_and_retraining_it_is_noticed(smol, tmp_pat
     tuned, adapter = get_peft_model(LlamaForCausalLM.from_pretrained(base), lora).eval(), str(tmp_path / "adapter")
     tuned.save_pretrained(adapter)
     settings = [BackendSettings(base), BackendSettings(base, adapter=adapter), BackendSettings(adapter)]
-    backends = [*map(open_backend, settings), LocalModel.in_memory(tuned, smol._tokenizer)]
+    backends = list(map(open_backend, settings))
     plain, *adapted = (backend.complete([request("Hello")], Event())[0].text for backend in backends)
     assert len(set(adapted)) == 1 and plain not in adapted
     tuned.save_pretrained(adapter)

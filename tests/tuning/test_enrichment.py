@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -6,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ccs import InputError, load_corpus
-from ccs.analysis.enrichment import enriched_dialogue, enriched_sources, without_tags
+from ccs.analysis.enrichment import enriched_dialogue, enriched_sources
 from ccs.corpus.loading import write_corpus
 from ccs.corpus.markup import parse_markup
 from ccs.corpus.types import Dialogue, Mention, Utterance
@@ -94,7 +95,7 @@ def test_removing_the_tags_gives_the_source_back(data, language, text):
         for index, (start, end) in enumerate(spans)
     )
     item = Dialogue("d1", (Utterance("usr", text),), mentions, extra={"source_language": language})
-    assert without_tags(enriched_sources(item)[0]) == text
+    assert re.sub("<b_crf> .*? <e_crf> ", "", enriched_sources(item)[0]) == text
 
 
 @pytest.mark.parametrize(

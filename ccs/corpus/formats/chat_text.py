@@ -10,7 +10,6 @@ from ccs.corpus.formats.source import Found, Source, unlabelled
 from ccs.corpus.speakers import split_label
 from ccs.corpus.types import Utterance
 from ccs.errors import InputError
-from ccs.files import split_lines
 
 logger = logging.getLogger(__name__)
 
@@ -53,10 +52,7 @@ def split_turn(line: str, place: str) -> tuple[str, str, str | None]:
 
 
 def _numbered_lines(source: Source) -> Iterator[tuple[str, str]]:
-    lines = split_lines(source.text)
-    if len(lines) == 1 and "\r" in lines[0].strip():
-        raise InputError(f"{source.name}: its lines end in CR alone; save it with LF or CRLF")
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(source.lines, 1):
         yield f"{source.name}, line {number}", line.removeprefix("\ufeff")
 
 

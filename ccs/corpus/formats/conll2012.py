@@ -13,7 +13,6 @@ from ccs.corpus.formats.source import UNKNOWN_SPEAKER, Found, Source, checked, d
 from ccs.corpus.formats.tokens import Token, covered, join_words, tokenize, usual_gap, without_crossing
 from ccs.corpus.types import Dialogue, Mention, Utterance, chains_of
 from ccs.errors import InputError
-from ccs.files import split_lines
 
 BEGIN = re.compile(
     r"^#\s*begin document\b[ \t]*(?:\((?P<name>.*)\)|(?P<bare>[^;\s]*));?[ \t]*(?:part (?P<part>\d+))?", re.M
@@ -99,7 +98,7 @@ def _dialogue(place: str, name: str, lines: Sequence[_Line | None]) -> tuple[str
 def read(source: Source) -> Found:
     document: tuple[str, str] | None = None
     lines: list[_Line | None] = []
-    for number, text in enumerate(split_lines(source.text), 1):
+    for number, text in enumerate(source.lines, 1):
         place = f"{source.name}, line {number}"
         if begin := BEGIN.match(text):
             if document:

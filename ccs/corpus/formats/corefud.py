@@ -13,7 +13,6 @@ from ccs.corpus.formats.source import UNKNOWN_SPEAKER, Found, Source, checked, d
 from ccs.corpus.formats.tokens import join_words
 from ccs.corpus.types import Dialogue, Mention, Span, Utterance
 from ccs.errors import InputError
-from ccs.files import split_lines
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +50,7 @@ def _trees(source: Source) -> Iterator[tuple[str, Any]]:
     from udapi.block.read.conllu import Conllu
 
     reader = Conllu(empty_parent="ignore", fix_cycles=True)
-    for filled, group in groupby(enumerate(split_lines(source.text), 1), key=lambda line: bool(line[1].strip())):
+    for filled, group in groupby(enumerate(source.lines, 1), key=lambda line: bool(line[1].strip())):
         lines = list(group) if filled else []
         for number, line in lines:
             if not line.startswith("#") and (columns := line.rstrip().count("\t") + 1) != 10:
@@ -96,7 +95,7 @@ def _layout(tree: Any) -> tuple[str, dict[Any, Span]]:
 
 
 def _comment(tree: Any, key: str) -> Any:
-    found = re.search(rf"^ ?{key} ?= ?(.*)$", tree.comment, re.M)
+    found = re.search(rf"^[^\S\n]*{key}[^\S\n]*=(.*)$", tree.comment, re.M)
     return tree.json.get(key, found[1].strip() if found else None)
 
 

@@ -16,7 +16,7 @@ from ccs.corpus.rows import dialogue_from_row, dialogue_to_row
 from ccs.corpus.speakers import resolve_speaker
 from ccs.corpus.types import Dialogue, Mention, Utterance
 from ccs.errors import InputError
-from ccs.files import StrPath, decode, parse_json_rows, read_bytes
+from ccs.files import StrPath, decode, parse_json_rows, read_bytes, split_lines
 from ccs.limits import MAX_FILE_BYTES
 
 logger = logging.getLogger(__name__)
@@ -49,6 +49,13 @@ class Source:
     @cached_property
     def text(self) -> str:
         return decode(self.data, self.name)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        lines = split_lines(self.text)
+        if len(lines) == 1 and "\r" in lines[0].strip():
+            raise InputError(f"{self.name}: its lines end in CR alone; save it with LF or CRLF")
+        return lines
 
     @cached_property
     def rows(self) -> list[tuple[str, Any]]:
