@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from ccs.analysis.typology_mentions import PRONOUN, form_of
-from ccs.corpus.types import Dialogue, chains_of
+from ccs.corpus.types import Dialogue, base_code, chains_of
 from ccs.scoring.segmentation import segment
 from ccs.tables import Cell, Table
 
@@ -68,7 +68,8 @@ def _tokens(text: str, language: str, tokenized: bool) -> int:
     """Words and punctuation marks. As in ParCorFull, "well-known" and "3.5" are one token each."""
     if tokenized:
         return sum(bool(token) for token in text.split(" "))
-    return len(segment(text, language)) - (0 if language.startswith("zh") else 2 * len(_INNER_MARK.findall(text)))
+    inner_marks = 0 if base_code(language) == "zh" else len(_INNER_MARK.findall(text))
+    return len(segment(text, language)) - 2 * inner_marks
 
 
 @dataclass(frozen=True)

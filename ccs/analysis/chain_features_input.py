@@ -14,7 +14,7 @@ from ccs.corpus.formats.registry import detect
 from ccs.corpus.formats.source import open_source
 from ccs.corpus.loading import DEFAULT_SPLIT, load_corpus
 from ccs.corpus.translations import read_translations
-from ccs.corpus.types import Dialogue
+from ccs.corpus.types import Dialogue, base_code
 from ccs.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -214,7 +214,7 @@ def with_chains(text: Text, resolve: Callable[[str, list[Dialogue]], list[Dialog
                 "%s: documents without chain labels are not in its chain features: %s", text.name, ", ".join(unlabelled)
             )
         return text
-    if unknown := {item.languages[0].split("-")[0] for item in documents}.difference(RESOLVED_LANGUAGES):
+    if unknown := {base_code(item.languages[0]) for item in documents}.difference(RESOLVED_LANGUAGES):
         outcome = "only its tokens are counted" if len(unlabelled) == len(documents) else "its labels are used"
         logger.warning(
             "%s: the resolver knows English and Chinese, not %s, so %s", text.name, ", ".join(sorted(unknown)), outcome

@@ -3,12 +3,11 @@
 A pronoun gets the chain's head, and every other nominal mention gets the pronoun that suits the head.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ccs.analysis.enrichment_languages import LANGUAGES, Kind, Language
-from ccs.corpus.types import Dialogue, Mention, chains_of
+from ccs.corpus.types import Dialogue, Mention, base_code, chains_of
 from ccs.errors import InputError
 
 OPENING, CLOSING = TAGS = "<b_crf>", "<e_crf>"
@@ -20,7 +19,7 @@ _AUTOMATIC = ("offline-", "llm-", "hanlp")
 
 def _language_of(dialogue: Dialogue) -> Language:
     code = dialogue.languages[0]
-    language = LANGUAGES.get(re.split("[-_]", code)[0].lower())
+    language = LANGUAGES.get(base_code(code))
     if language is None:
         raise InputError(f"dialogue {dialogue.id!r}: enrichment has rules for {' and '.join(LANGUAGES)}, not {code!r}")
     return language

@@ -9,6 +9,7 @@ from nltk.corpus import wordnet
 from nltk.stem import PorterStemmer, SnowballStemmer
 from nltk.translate.meteor_score import single_meteor_score
 
+from ccs.corpus.types import base_code
 from ccs.scoring.segmentation import segment
 
 _SNOWBALL = {
@@ -60,7 +61,7 @@ class Meteor:
     """Synonyms are matched only in English, and only if nltk's WordNet data is installed. `signature` says which."""
 
     def __init__(self, language: str) -> None:
-        self._language = language.split("-")[0].lower()
+        self._language = base_code(language)
         name, stem = _stemmer(self._language)
         synonyms = self._language == "en" and _has_wordnet()
         self._stemmer, self._synonyms = _Stemmer(stem), wordnet if synonyms else _NoSynonyms()

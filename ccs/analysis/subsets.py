@@ -9,7 +9,7 @@ from sacrebleu.metrics import BLEU
 
 from ccs.analysis.chain_features import REFERENCE, SOURCE, SYSTEM, Text, by_genre, in_genre_order
 from ccs.analysis.meteor import Meteor
-from ccs.corpus.types import Dialogue, chains_of
+from ccs.corpus.types import Dialogue, base_code, chains_of
 from ccs.tables import Cell, Table
 
 logger = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ class _Sentence:
 
 def coreferent_turns(source: Dialogue) -> set[int]:
     """The turns with a mention, other than "I", of a chain of two or more."""
-    first_person = _FIRST_PERSON.get(source.languages[0].split("-")[0])
+    first_person = _FIRST_PERSON.get(base_code(source.languages[0]))
     chained = (source.mentions[index] for chain in chains_of(source.mentions).values() if chain[1:] for index in chain)
     return {mention.utterance for mention in chained if mention.text.lower() != first_person}
 
@@ -65,7 +65,7 @@ def subset_table(texts: Sequence[Text]) -> Table | None:
     if len(roles) < 3:
         return None
     source, reference = roles[SOURCE], roles[REFERENCE]
-    language = next(iter(reference.documents.values())).languages[0].split("-")[0]
+    language = base_code(next(iter(reference.documents.values())).languages[0])
     bleu, meteor = BLEU(tokenize=_TOKENIZERS.get(language, "13a"), force=True), Meteor(language)
     rows: list[list[Cell]] = []
     for system in (text for text in texts if text.role == SYSTEM):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ccs.corpus.types import ZERO_PRONOUNS, Mention, chains_of
+from ccs.corpus.types import ZERO_PRONOUNS, Mention, base_code, chains_of
 from ccs.scoring.text import fold
 
 PRONOUN, NOUN_PHRASE, OTHER_FORM = "pronoun", "noun_phrase", "other_form"
@@ -35,7 +35,7 @@ def form_of(mention: Mention, language: str) -> str | None:
         return annotated
     if mention.zero:
         return PRONOUN
-    pronouns = _PRONOUNS.get(language.split("-")[0].lower())
+    pronouns = _PRONOUNS.get(base_code(language))
     return None if pronouns is None else PRONOUN if fold(mention.text) in pronouns else NOUN_PHRASE
 
 

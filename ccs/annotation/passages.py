@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import regex
 
 from ccs.annotation.chains import Side
-from ccs.corpus.types import Dialogue
+from ccs.corpus.types import Dialogue, base_code
 from ccs.errors import InputError
 from ccs.scoring.text import split_words
 
@@ -34,7 +34,7 @@ class Passage:
                 f"dialogue {dialogue.id!r}: has more than {MAX_WORDS:,} words or Chinese characters, "
                 "the most that can be annotated at once; split it"
             )
-        language = regex.split("[-_]", dialogue.languages[side == "reference"])[0].lower()
+        language = base_code(dialogue.languages[side == "reference"])
         return cls(texts, dialogue.speakers, language)
 
     def looks_foreign(self) -> bool:

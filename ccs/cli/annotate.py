@@ -15,7 +15,7 @@ from ccs.cli._backend_options import add_backend_options, client_of
 from ccs.corpus.formats.writing import SUFFIXES, write_corpus
 from ccs.corpus.loading import load_corpus
 from ccs.corpus.translations import references_of
-from ccs.corpus.types import Dialogue
+from ccs.corpus.types import Dialogue, base_code
 from ccs.errors import ExternalError, InputError
 from ccs.files import check_output, write_text
 from ccs.scoring.scorer import Scorer
@@ -80,7 +80,7 @@ def _by_language_model(options: argparse.Namespace, dialogues: Sequence[Dialogue
     from ccs.annotation.hanlp import HanLP
     from ccs.annotation.pipeline import PROBLEM, Pipeline
 
-    if foreign := [dialogue for dialogue in dialogues if not dialogue.languages[0].lower().startswith("zh")]:
+    if foreign := [dialogue for dialogue in dialogues if base_code(dialogue.languages[0]) != "zh"]:
         raise InputError(f"dialogue {foreign[0].id!r}: is in {foreign[0].languages[0]}; --model annotates Chinese only")
     hanlp = HanLP(options.hanlp_url) if options.hanlp_url else None
     with client_of(options, options.output, [options.corpus, options.names]) as client:

@@ -77,6 +77,11 @@ class Dialogue:
         return self.extra.get("source_language") or "zh", self.extra.get("target_language") or "en"
 
 
+def base_code(language: str) -> str:
+    """`zh` for `zh-Hans`, `zh_CN` and `ZH`."""
+    return language.replace("_", "-").split("-")[0].lower()
+
+
 def chains_of(mentions: Iterable[Mention]) -> dict[str, list[int]]:
     """Each chain's mention indices, in the dialogue's order."""
     chains: dict[str, list[int]] = {}

@@ -2,6 +2,8 @@
 
 import re
 
+from ccs.corpus.types import base_code
+
 _LANGUAGES = {
     "ar": ("Arabic", "arb_Arab"),
     "cs": ("Czech", "ces_Latn"),
@@ -25,10 +27,6 @@ _LANGUAGES = {
     "zh": ("Chinese", "zho_Hans"),
 }
 _TRADITIONAL = ("Traditional Chinese", "zho_Hant")
-
-
-def base_code(code: str) -> str:
-    return re.split("[-_]", code)[0].lower()
 
 
 def _entry(code: str) -> tuple[str, str]:

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from ccs.corpus.types import base_code
 from ccs.errors import InputError
-from ccs.llm.languages import base_code, language_name, nllb_code
+from ccs.llm.languages import language_name, nllb_code
 
 
 def _has_token(tokenizer: Any, token: str) -> bool:

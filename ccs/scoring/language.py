@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ccs.corpus.types import Dialogue
+from ccs.corpus.types import Dialogue, base_code
 from ccs.scoring.text import is_untranslated, split_words
 
 # In running text, function words like these make up a tenth of the words and more.
@@ -15,7 +15,7 @@ _ENOUGH_WORDS = 25
 
 def output_warnings(dialogues: Sequence[Dialogue], translations: Sequence[Sequence[str]]) -> list[str]:
     warnings = []
-    language = dialogues[0].languages[1]
+    language = base_code(dialogues[0].languages[1])
     turns = [turn for texts in translations for turn in texts]
     empty = sum(not turn.strip() for turn in turns)
     foreign = sum(is_untranslated(turn, language) for turn in turns if any(char.isalpha() for char in turn))
@@ -39,10 +39,8 @@ def output_warnings(dialogues: Sequence[Dialogue], translations: Sequence[Sequen
 
 def model_warnings(dialogues: Sequence[Dialogue], model: str, trained_on: Sequence[str]) -> list[str]:
     """`trained_on` is a source and a target language, or only a target language."""
-    used = sorted(
-        {"-".join(code.split("-")[0] for code in dialogue.languages[-len(trained_on) :]) for dialogue in dialogues}
-    )
-    known = "-".join(trained_on)
+    used = sorted({"-".join(map(base_code, dialogue.languages[-len(trained_on) :])) for dialogue in dialogues})
+    known = "-".join(map(base_code, trained_on))
     return [
         f"the {model} was trained on {known}, not on {other}; its results there are unmeasured"
         for other in used

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from ccs.corpus.types import Mention, Span
+from ccs.corpus.types import Mention, Span, base_code
 from ccs.scoring.text import fold_source, split_words
 
 _STRAIGHT = str.maketrans("’‘“”", "''\"\"")
@@ -31,7 +31,7 @@ def cased_words(text: str) -> tuple[list[str], tuple[Span, ...]]:
 
 
 def segment(text: str, language: str = "zh") -> list[str]:
-    if not language.startswith("zh"):
+    if base_code(language) != "zh":
         return cased_words(text)[0]
     return [word for word in _jieba().cut(text.translate(_STRAIGHT)) if word.strip()]
 
@@ -51,7 +51,7 @@ def restored_words(text: str, mentions: Mapping[int, Mention], language: str) ->
         for index, mention in mentions.items():
             if mention.zero and mention.start == start:
                 add([mention.text], [index])
-        piece = fold_source(text[start:end]) if language.startswith("zh") else text[start:end]
+        piece = fold_source(text[start:end]) if base_code(language) == "zh" else text[start:end]
         add(
             segment(piece, language),
             [index for index, mention in mentions.items() if mention.start <= start < mention.end],

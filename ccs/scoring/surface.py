@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ccs.corpus.types import Dialogue
+from ccs.corpus.types import Dialogue, base_code
 
 
 def dialogue_statistics(metric: Any, dialogues: Sequence[Dialogue], translations: Sequence[Sequence[str]]) -> list[Any]:
@@ -18,7 +18,7 @@ def bleu_for(dialogues: Sequence[Dialogue]) -> Any:
     from sacrebleu.metrics import BLEU
 
     # sacrebleu's own choice for Japanese and Korean needs MeCab; the signature names the tokenizer.
-    tokenizer = {"zh": "zh", "ja": "char", "ko": "char"}.get(dialogues[0].languages[1][:2], "13a")
+    tokenizer = {"zh": "zh", "ja": "char", "ko": "char"}.get(base_code(dialogues[0].languages[1]), "13a")
     return BLEU(tokenize=tokenizer, force=True)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import regex
 
-from ccs.corpus.types import Span
+from ccs.corpus.types import Span, base_code
 
 _APOSTROPHE = r"(?:['’‘ʼ＇]|&apos;|&\#39;)"
 _LETTER = r"[[\p{L}\p{N}\p{M}]--[\p{Han}ʼ\ufe0e\ufe0f\u20e3]]"
@@ -86,6 +86,6 @@ def split_words(text: str) -> Words:
 def is_untranslated(text: str, target_language: str) -> bool:
     """True for a turn with no words, or one that is mostly Han characters where the target has none."""
     words = [word for word in split_words(text).words if any(char.isalnum() for char in word)]
-    han = 0 if target_language[:2] in ("zh", "ja") else sum(bool(_HAN.match(word)) for word in words)
+    han = 0 if base_code(target_language) in ("zh", "ja") else sum(bool(_HAN.match(word)) for word in words)
     # Two Han characters make about one word.
     return not words or han / 2 > 1.5 * sum(word.isalpha() and not _HAN.match(word) for word in words)

@@ -209,6 +209,11 @@ def test_a_model_outside_its_languages_says_so(scorer):
     assert "trained on zh-en, not on en-de" in scorer.score([german], [["Es ist."]]).warnings[0]
 
 
+def test_a_language_code_may_have_a_region_and_capitals(scorer):
+    regional = replace(RESTAURANT, extra={"source_language": "zh_CN", "target_language": "EN-us"})
+    assert not scorer.score([regional], [GOOD]).warnings
+
+
 @settings(max_examples=25)
 @given(
     st.lists(

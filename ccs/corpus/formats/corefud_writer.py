@@ -7,7 +7,7 @@ from typing import Any
 
 from ccs.corpus.formats.corefud import SPACES, udapi_log
 from ccs.corpus.formats.tokens import Token, covered, parts_of, tokenize, without_crossing
-from ccs.corpus.types import Dialogue, Mention
+from ccs.corpus.types import Dialogue, Mention, base_code
 
 _FIELDS = "eid-etype-head-other"
 
@@ -70,7 +70,7 @@ def _document(dialogue: Dialogue, number: int, entity_numbers: Iterator[int]) ->
         tree.sent_id, tree.text = f"d{number}-{turn}", " ".join(utterance.source.split())
         tree.newdoc = None if turn else " ".join(dialogue.id.split())
         _add_comment(tree, "speaker", utterance.speaker)
-        if utterance.reference is not None and dialogue.languages[1].startswith("en"):
+        if utterance.reference is not None and base_code(dialogue.languages[1]) == "en":
             _add_comment(tree, "text_en", utterance.reference)
         mentions = without_crossing([item for item in dialogue.mentions if item.utterance == turn], within_chain=True)
         tokens = tokenize(utterance.source, mentions)
