@@ -17,7 +17,7 @@ from rewriting import Turn
 from safetensors.torch import load_file
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from ccs import Scorer
+from ccs import Scorer, load_corpus
 from ccs.corpus.loading import write_corpus
 from ccs.corpus.markup import parse_markup
 from ccs.corpus.rows import dialogue_from_row, dialogue_to_row
@@ -95,6 +95,22 @@ def test_held_out_dialogues_are_neither_trained_on_nor_from_the_test_split(data,
         for part in (data.references, load_labelled(["challenge"], held_out=True).references, challenge)
     ]
     assert all(groups) and len(set.union(*groups)) == sum(map(len, groups)) == 150
+
+
+def test_the_written_training_dialogues_share_no_long_turn_with_the_test_split(challenge):
+    written = load_labelled(["extra"])
+    assert written.edits.keys() == {item.id for item in written.references}
+    turns = [
+        {text for item in part for text in item.sources if len(text) > 12} for part in (written.references, challenge)
+    ]
+    assert all(turns) and not set.intersection(*turns)
+
+
+def test_no_labelled_google_output_for_training_is_of_a_test_dialogue(upstream):
+    parts = [upstream(load_labelled, ["crosswoz"], held_out=held_out).machine for held_out in (False, True)]
+    trained = {item.sources for part in parts for item in part}
+    assert len(trained) > len(load_corpus("crosswoz", "train"))
+    assert trained.isdisjoint(item.sources for item in load_corpus("crosswoz", "test"))
 
 
 def test_pairs_are_balanced(data):
