@@ -114,8 +114,11 @@ def test_a_narrow_dark_window_needs_no_sideways_scrolling(server, page):
     page.goto(f"{server.url}/?__theme=dark")
     for tab, ready in {"board": ".plots", "diff": ".viewer .diff", "submit": ".steps"}.items():
         page.locator(f"button[data-tab={tab}]").click()
-        box = page.wait_for_selector(ready).bounding_box()
-        assert box["x"] + box["width"] <= 380 == page.evaluate("document.documentElement.scrollWidth")
+        # Found and measured in one step, since Gradio may replace the element in between.
+        right = page.wait_for_function(
+            "ready => document.querySelector(ready)?.getBoundingClientRect().right", arg=ready
+        )
+        assert right.json_value() <= 380 == page.evaluate("document.documentElement.scrollWidth")
     assert page.locator(".steps").evaluate("card => getComputedStyle(card).backgroundColor") == "rgb(22, 27, 36)"
 
 
