@@ -38,13 +38,22 @@ class Options(LoopOptions):
 class Example:
     document: Document
     mentions: dict[Span, Mention]
+    pronouns: dict[Span, int]
+
+
+def pronouns_of(mentions: dict[Span, Mention]) -> dict[Span, int]:
+    """An overt mention learns the third-person pronoun of its chain's zeros: 我妈 shows the gender, a gap does not."""
+    third = {item.chain: item.text for item in mentions.values() if item.zero and item.text[0] in "他她它"}
+    words = {place: item.text if item.zero else third.get(item.chain) for place, item in mentions.items()}
+    return {place: ZERO_PRONOUNS.index(word) for place, word in words.items() if word in ZERO_PRONOUNS}
 
 
 def example_of(dialogue: Dialogue, subwords: Subwords, *, english: bool) -> Example:
     texts = (dialogue.references or ()) if english else dialogue.sources
     document = Document.build(texts, dialogue.speakers, subwords, zero_pronouns=not english)
     mentions = [item for item in dialogue.reference_mentions if not item.error] if english else dialogue.mentions
-    return Example(document, {place: item for item in mentions if (place := document.place_of(item))})
+    placed = {place: item for item in mentions if (place := document.place_of(item))}
+    return Example(document, placed, pronouns_of(placed))
 
 
 def with_speakers(dialogue: Dialogue) -> Dialogue:
@@ -76,13 +85,7 @@ def loss_of(reading: Reading, example: Example) -> torch.Tensor:
     loss = functional.binary_cross_entropy_with_logits(reading.grid, labelled, reduction="sum")
     if reading.places:
         loss = loss - reading.links.masked_fill(~right_links(reading, example), IMPOSSIBLE).logsumexp(1).sum()
-        pronouns = [
-            -100
-            if length or (start, 0) not in example.mentions
-            else ZERO_PRONOUNS.index(example.mentions[start, 0].text)
-            for start, length in reading.places
-        ]
-        wanted = torch.tensor(pronouns, device=loss.device)
+        wanted = torch.tensor([example.pronouns.get(place, -100) for place in reading.places], device=loss.device)
         loss = loss + 0.5 * functional.cross_entropy(reading.pronouns, wanted, reduction="sum")
     return loss
 

@@ -1,6 +1,6 @@
 """Fit the verdicts' weights and thresholds on held-out dialogues, and write them into a reader's settings.
 
-python training/calibrate.py runs/reader runs/classifier-projected
+python training/calibrate.py runs/reader runs/classifier-continued
 """
 
 import argparse

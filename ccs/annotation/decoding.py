@@ -86,7 +86,7 @@ def _without_overlaps(members: list[int], places: list[Span], scores: list[float
 
 
 def _third_person(overt: Iterable[str], odds: NDArray[np.float32]) -> str:
-    """One pronoun for all of a chain's third-person zeros, so that none changes gender or number midway."""
+    """All of a chain's mentions vote on one pronoun, so that its zeros do not change gender or number midway."""
     said = set(overt)
     totals = odds[:, _THIRD].mean(0) + [_OVERT_PRONOUN * (word in said) for word in ZERO_PRONOUNS[_THIRD]]
     return ZERO_PRONOUNS[_THIRD][int(totals.argmax())]
@@ -103,7 +103,7 @@ def _chain_mentions(document: Document, chain: str, places: list[Span], odds: ND
             person = _FIRST if own else _SECOND
             pronoun = ZERO_PRONOUNS[person][int(odds[row, person].argmax())]
         elif pronoun not in ("我们", "你们"):
-            pronoun = _third_person((mention.text for mention in overt), odds[zeros])
+            pronoun = _third_person((mention.text for mention in overt), odds)
         restored.append(document.mention_at(places[row], chain, pronoun))
     return overt + restored
 

@@ -9,7 +9,8 @@ from transformers import AutoTokenizer, BertConfig, BertModel
 from ccs.annotation.measures import f1_scores
 from ccs.annotation.offline import Annotator
 from ccs.corpus.loading import load_corpus, write_corpus
-from ccs.corpus.types import Dialogue, Utterance
+from ccs.corpus.markup import parse_markup
+from ccs.corpus.types import ZERO_PRONOUNS, Dialogue, Utterance
 from ccs.scoring.settings import Settings
 
 
@@ -38,3 +39,10 @@ def test_speaker_pronouns_are_added_to_mudoco():
     turns = (Utterance("usr", "", "can you call my mom"), Utterance("sys", "", "Thank you , I will"))
     added = training.with_speakers(Dialogue("d", turns)).reference_mentions
     assert [(item.text, item.chain) for item in added] == [("you", "S"), ("my", "U"), ("I", "S")]
+
+
+def test_overt_mentions_learn_the_pronoun_of_their_chain_unless_it_is_a_speaker():
+    _, mentions = parse_markup("[[我|U]妈|1]来了，[*她|1]要[茶|2]，[*我|U]没有", 0, "test")
+    places = {(number, 1): mention for number, mention in enumerate(mentions)}
+    learned = [(places[place].text, ZERO_PRONOUNS[word]) for place, word in training.pronouns_of(places).items()]
+    assert learned == [("我妈", "她"), ("她", "她"), ("我", "我")]

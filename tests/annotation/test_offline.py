@@ -20,7 +20,7 @@ from ccs.scoring.settings import Settings
 
 TURNS = (
     ("usr", "你好，我想在园区找一家便宜的酒店。", "Hello, I am looking for a cheap hotel in the park district."),
-    ("sys", "推荐您去青枫酒店。", "I recommend the Qingfeng Hotel to you."),
+    ("sys", "我推荐您去青枫酒店。", "I recommend the Qingfeng Hotel to you."),
     ("usr", "这家酒店有停车场吗？", "Does this hotel have a car park?"),
     ("sys", "青枫酒店有免费停车场。", "The Qingfeng Hotel has a free car park."),
     ("usr", "能告诉我它的电话吗？", "Can you give me its phone number?"),

@@ -1,7 +1,8 @@
-# The shipped annotator. annotator_thresholds.py finishes it.
+# The shipped annotator's first stage, on part of the data. annotator-continued.yaml finishes it.
 model_name_or_path: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 model_revision: e8f8c211226b894fcb81acc59f3b34ba3efd5f42
-output_dir: runs/annotator
+output_dir: runs/annotator-first
+corpora: [risawoz, crosswoz, challenge, training/data/written/errands.jsonl]
 num_train_epochs: 5
 warmup_share: 0.1
 learning_rate: 1.0e-3
