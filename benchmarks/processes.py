@@ -14,20 +14,18 @@ from pathlib import Path
 class Run:
     seconds: float
     gigabytes: float
-    output: str
 
 
 def timed(command: Sequence[str | Path], status: int = 0) -> Run:
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+    with tempfile.TemporaryFile("w+") as errors:
         started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=errors)
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=errors)
         _, ended, usage = os.wait4(process.pid, 0)
         seconds, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(ended)
-        output.seek(0)
         errors.seek(0)
         if process.returncode != status:
             raise RuntimeError(f"{command} exited with {process.returncode}: {errors.read()}")
-        return Run(seconds, usage.ru_maxrss * 1024 / 1e9, output.read())
+        return Run(seconds, usage.ru_maxrss * 1024 / 1e9)
 
 
 def timed_ccs(*arguments: str | Path, status: int = 0) -> Run:

@@ -1,4 +1,4 @@
-"""Whole scoring against awesome-align's alignment alone, as whole processes; and what int8 does to the scores.
+"""Whole scoring against awesome-align's alignment alone, as whole processes.
 
 python benchmarks/speed.py [--corpus risawoz] [--dialogues 100]
 """
@@ -17,7 +17,6 @@ from ccs import load_corpus
 from ccs.corpus.loading import write_corpus
 from ccs.corpus.translations import references_of, write_translations
 from ccs.corpus.types import Dialogue
-from ccs.scoring.counts import RATIOS
 from ccs.scoring.segmentation import cased_words, restored_words
 from ccs.tables import Table
 
@@ -74,17 +73,13 @@ def main() -> None:
             "ccs score, an input error": timed_ccs("score", corpus, "--corpus", corpus, status=2),
             "ccs --help": timed_ccs("--help"),
         }
-    peer, fast, exact, *_ = runs.values()
+    peer, fast, *_ = runs.values()
     print(
         Table(["command", "seconds", "GB"], [[name, run.seconds, run.gigabytes] for name, run in runs.items()]).render(
             "markdown"
         )
     )
-    moved = max(abs(json.loads(fast.output)[metric] - json.loads(exact.output)[metric]) for metric in RATIOS)
-    print(
-        f"\n{len(dialogues)} dialogues: {peer.seconds / fast.seconds:.1f} times as fast; "
-        f"int8 moves a score by {moved:.2f} at most"
-    )
+    print(f"\n{len(dialogues)} dialogues: {peer.seconds / fast.seconds:.1f} times as fast")
 
 
 if __name__ == "__main__":

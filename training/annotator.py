@@ -38,7 +38,6 @@ class Options(LoopOptions):
 class Example:
     document: Document
     mentions: dict[Span, Mention]
-    pronouns: dict[Span, int]
 
 
 def pronouns_of(mentions: dict[Span, Mention]) -> dict[Span, int]:
@@ -52,8 +51,7 @@ def example_of(dialogue: Dialogue, subwords: Subwords, *, english: bool) -> Exam
     texts = (dialogue.references or ()) if english else dialogue.sources
     document = Document.build(texts, dialogue.speakers, subwords, zero_pronouns=not english)
     mentions = [item for item in dialogue.reference_mentions if not item.error] if english else dialogue.mentions
-    placed = {place: item for item in mentions if (place := document.place_of(item))}
-    return Example(document, placed, pronouns_of(placed))
+    return Example(document, {place: item for item in mentions if (place := document.place_of(item))})
 
 
 def with_speakers(dialogue: Dialogue) -> Dialogue:
@@ -85,7 +83,8 @@ def loss_of(reading: Reading, example: Example) -> torch.Tensor:
     loss = functional.binary_cross_entropy_with_logits(reading.grid, labelled, reduction="sum")
     if reading.places:
         loss = loss - reading.links.masked_fill(~right_links(reading, example), IMPOSSIBLE).logsumexp(1).sum()
-        wanted = torch.tensor([example.pronouns.get(place, -100) for place in reading.places], device=loss.device)
+        pronouns = pronouns_of(example.mentions)
+        wanted = torch.tensor([pronouns.get(place, -100) for place in reading.places], device=loss.device)
         loss = loss + 0.5 * functional.cross_entropy(reading.pronouns, wanted, reduction="sum")
     return loss
 
